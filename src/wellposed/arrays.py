@@ -1,0 +1,119 @@
+"""The few array operations that the Array API standard leaves to us."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import array_api_compat
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any
+"""An array of any Array API library, on any device."""
+
+Host: TypeAlias = NDArray[Any]
+"""A NumPy array."""
+
+Shape: TypeAlias = tuple[int, ...]
+
+_BLOCK = 4096
+
+
+def is_foreign(x: object) -> bool:
+    """Whether `x` is an array of a library other than NumPy."""
+    return not isinstance(x, np.ndarray | np.generic) and array_api_compat.is_array_api_obj(x)
+
+
+def namespace(x: Array) -> Any:
+    """The Array API namespace that `x` belongs to."""
+    return array_api_compat.array_namespace(x) if is_foreign(x) else np
+
+
+def to_host(x: Array) -> Host:
+    """`x` as a NumPy array."""
+    if array_api_compat.is_cupy_array(x):
+        x = x.get()
+    elif array_api_compat.is_torch_array(x):
+        x = x.detach().resolve_conj().cpu()
+    return np.asarray(x)
+
+
+def dtype_of(x: Array) -> np.dtype[Any]:
+    """The NumPy type that holds `x`: single precision stays single, all else becomes double."""
+    xp = namespace(x)
+    dtype = x.dtype.newbyteorder("=") if xp is np else x.dtype
+    if xp.isdtype(dtype, "complex floating"):
+        return np.dtype("complex64" if dtype == xp.complex64 else "complex128")
+    single = xp.isdtype(dtype, "real floating") and xp.finfo(dtype).bits <= 32
+    return np.dtype("float32" if single else "float64")
+
+
+def is_complex(x: Array) -> bool:
+    """Whether `x` has a complex type."""
+    return dtype_of(x).kind == "c"
+
+
+def epsilon(x: Array) -> float:
+    """The rounding unit of `x`."""
+    return float(np.finfo(dtype_of(x)).eps)
+
+
+def cast(x: Array, dtype: np.dtype[Any], beside: Array) -> Array:
+    """`x` with this type, in the library and on the device of `beside`."""
+    xp = namespace(beside)
+    if xp is np:
+        return np.asarray(to_host(x), dtype)
+    if namespace(x) is xp:
+        return xp.astype(x, getattr(xp, dtype.name), copy=False)
+    return xp.asarray(np.array(to_host(x), dtype), device=array_api_compat.device(beside))
+
+
+def like(x: Array, beside: Array) -> Array:
+    """`x` in the library, device and precision of `beside`; a real `x` stays real."""
+    real = np.finfo(dtype_of(beside)).dtype
+    return cast(x, np.result_type(real, np.complex64) if is_complex(x) else real, beside)
+
+
+def conj(x: Array) -> Array:
+    """The complex conjugate, without copying a real array."""
+    return namespace(x).conj(x) if is_complex(x) else x
+
+
+def flat(x: Array) -> Array:
+    """A batch with each member as one row."""
+    return namespace(x).reshape(x, (x.shape[0], math.prod(x.shape[1:])))
+
+
+def each(values: Host, batch: Array) -> Array:
+    """One number for each member, shaped to multiply `batch`."""
+    return like(values.reshape(-1, *[1] * (batch.ndim - 1)), batch)
+
+
+def squared_norms(x: Array) -> Host:
+    """Each member's squared norm, accumulated in double precision."""
+    xp, x = namespace(x), flat(x)
+    members, size = x.shape
+    # Short dot products lose few digits, and do not wake BLAS threads that would fight the FFT's.
+    whole = size // _BLOCK * _BLOCK
+    total = np.zeros(members)
+    if whole:
+        blocks = xp.reshape(x[:, :whole], (members, -1, _BLOCK))
+        total += to_host(xp.vecdot(blocks, blocks)).real.sum(axis=1, dtype=float)
+    if whole < size:
+        total += to_host(xp.vecdot(x[:, whole:], x[:, whole:])).real
+    return total
+
+
+def magnitudes(x: Array) -> Host:
+    """A power of two near each member's largest entry, by which it divides without rounding."""
+    xp = namespace(x)
+    largest = to_host(xp.max(xp.abs(flat(x)), axis=1)).astype(float)
+    exponent = np.maximum(np.frexp(largest)[1] - 1, np.finfo(dtype_of(x)).minexp)
+    return np.asarray(np.ldexp(1.0, np.where(largest > 0, exponent, 0)))
+
+
+def signs(shape: Shape, beside: Array, seed: int = 0) -> Array:
+    """Seeded random signs, of the same kind as `beside`."""
+    bits = np.random.default_rng([seed, 0x5EED]).integers(0, 2, shape, dtype=np.int8)
+    return cast(2 * bits - 1, dtype_of(beside), beside)

@@ -1,0 +1,73 @@
+"""A finished fit's curves over k, in the caller's units."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Host
+from .driver import verdict
+from .layout import Layout
+from .path import Path
+from .rules import Rule
+
+
+class Curves:
+    """Curves over the candidate steps, as far as the run looked.
+
+    The last axis follows `iterations`, and leading axes are the batch's. Where one data set's run
+    looked less far than another's, its curves end in NaN.
+    """
+
+    def __init__(self, paths: Sequence[Path], layout: Layout, rules: Mapping[str, Rule]) -> None:
+        self._paths, self._layout = paths, layout
+        self.iterations: Host = np.unique(np.concatenate([path.steps for path in paths]))
+        """The candidates k, as floats, since they can outgrow a machine integer."""
+        self.criteria: Mapping[str, Host] = _Criteria(self, rules)
+        """Each rule's criterion, by name, in arbitrary units."""
+
+    def _joined(self, curve: Callable[[Path], Host | None]) -> Host:
+        rows = []
+        for path in self._paths:
+            row = np.full((path.members, len(self.iterations)), np.nan)
+            if (values := curve(path)) is not None:
+                row[:, np.searchsorted(self.iterations, path.steps)] = values
+            rows.append(row)
+        return np.concatenate(rows).reshape(*self._layout.batch, -1)
+
+    @cached_property
+    def time(self) -> Host:
+        """Q_k(0): the sum of the steps so far, or its like."""
+        return self._joined(lambda path: path.clock / path.gain / path.gain)
+
+    @cached_property
+    def residual(self) -> Host:
+        """||y - A x_k||."""
+        return self._joined(lambda path: np.sqrt(path.residual) * path.unit[:, None])
+
+    @cached_property
+    def norm(self) -> Host:
+        """||x_k - x_0||."""
+        return self._joined(lambda path: np.sqrt(path.norm) * (path.unit / path.gain)[:, None])
+
+    @cached_property
+    def dof(self) -> Host:
+        """The degrees of freedom: how many directions of the data the iterate has fitted."""
+        return self._joined(lambda path: path.dof)
+
+
+class _Criteria(Mapping[str, Host]):
+    def __init__(self, curves: Curves, rules: Mapping[str, Rule]) -> None:
+        self._curves, self._rules = curves, rules
+
+    def __getitem__(self, name: str) -> Host:
+        rule = self._rules[name]
+        return self._curves._joined(lambda path: verdict(rule, path).criterion)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rules)
+
+    def __len__(self) -> int:
+        return len(self._rules)

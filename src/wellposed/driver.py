@@ -1,0 +1,138 @@
+"""The one loop that asks a rule, extends the path, and says how it ended."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .arrays import Array, Host, namespace
+from .methods import Landweber, Method
+from .path import Path, SpectralPath
+from .problem import Problem
+from .rules import Choice, Rule, auto
+from .rules.base import at
+from .spectrum import spectra
+from .standard import Standard
+
+Report: TypeAlias = Callable[[Path], object]
+"""Hears of each longer path; a true result ends the run."""
+
+
+class Status(StrEnum):
+    """How a run ended."""
+
+    CHOSEN = "chosen"
+    """At the step that the rule, or the caller, chose."""
+    CONVERGED = "converged"
+    """At the limit of the iteration: more steps would change nothing."""
+    OUT_OF_BUDGET = "out of budget"
+    """At the best step so far, because no more were allowed."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a problem is to be solved."""
+
+    method: Method
+    stop: Rule | int
+    max_steps: float = math.inf
+
+
+class Run(NamedTuple):
+    """Where one group of data sets stopped."""
+
+    path: Path
+    steps: Host
+    status: Host
+    noise: Host | None = None
+    """The rule's own estimate, in the path's units."""
+
+
+def silent(_: Path) -> None:
+    """Report to no one."""
+
+
+def verdict(rule: Rule, path: Path) -> Choice:
+    """A rule's choice, with an index for each member."""
+    said = rule(path)
+    choice = said if isinstance(said, Choice) else Choice(said, settled=False)
+    best = np.broadcast_to(choice.best, path.members)
+    if best.dtype.kind not in "iu" or best.min() < 0 or best.max() >= len(path.steps):
+        raise ValueError(
+            f"A rule must return indices into path.steps, from 0 to {len(path.steps) - 1}, "
+            f"but it returned {choice.best!r}."
+        )
+    if said is not choice:  # A bare index is trusted once the path has gone well past it.
+        choice = choice._replace(settled=path.clock[:, -1] >= 16 * at(path.clock, best))
+    return choice._replace(best=best)
+
+
+def search(path: Path, stop: Rule | int, budget: float, report: Report = silent) -> Run:
+    """Extend the path until the rule has settled.
+
+    A member keeps its first settled choice, so the rest of the batch cannot change it.
+    """
+    status = np.full(path.members, Status.OUT_OF_BUDGET, "U13")
+    if isinstance(stop, int):
+        status[:] = Status.CHOSEN if stop <= budget else Status.OUT_OF_BUDGET
+        return Run(path, np.full(path.members, float(min(stop, budget))), status)
+    wanted = getattr(stop, "candidates", None)
+    path = path.over(None if wanted is None else np.array(wanted, float))
+    steps, noise = np.zeros((2, path.members))
+    waiting = np.ones(path.members, bool)
+    while True:
+        choice = verdict(stop, path)
+        best = np.asarray(choice.best)
+        steps[waiting] = path.steps[best[waiting]]
+        if choice.noise is not None:
+            noise[waiting] = choice.noise[waiting]
+        done = waiting & (np.asarray(choice.settled) | path.complete)
+        status[done] = Status.CHOSEN
+        if path.converged:
+            status[done & (at(path.dof, best) >= path.dof[:, -1] - 1e-6)] = Status.CONVERGED
+        waiting &= ~done
+        longer = path.extend() if waiting.any() and not report(path) else None
+        if longer is None:
+            return Run(path, steps, status, None if choice.noise is None else noise)
+        path = longer
+
+
+def _estimate_noise(path: Path) -> Host:
+    noise = search(path, auto, math.inf).noise
+    path.release()
+    assert noise is not None
+    return noise
+
+
+def paths(problem: Problem, plan: Plan) -> Iterator[Path]:
+    """The path of each group of data sets, in order."""
+    whole, traces = Standard.of(problem), not isinstance(plan.stop, int)
+    for form, spectrum, scale in spectra(whole, adaptive=plan.method.adaptive, traces=traces):
+        start = partial(SpectralPath, form, spectrum, scale)
+        noise = cache(partial(_estimate_noise, start(Landweber(), NotImplemented)))
+        yield start(plan.method, noise, plan.max_steps)
+
+
+def joined(batches: list[Array]) -> Array:
+    """Groups of members as one batch."""
+    return batches[0] if len(batches) == 1 else namespace(batches[0]).concat(batches)
+
+
+def run(problem: Problem, plan: Plan, report: Report = silent) -> tuple[Array, list[Run]]:
+    """Solve for every data set: the answers as one batch, and how each group stopped."""
+    answers, runs = [], []
+    for path in paths(problem, plan):
+        ending = search(path, plan.stop, plan.max_steps, report)
+        x, resolved = ending.path.iterate(ending.steps, report)
+        if not resolved:
+            ending.status[:] = Status.OUT_OF_BUDGET
+        path.release()
+        answers.append(x)
+        runs.append(ending)
+    return joined(answers), runs

@@ -1,0 +1,154 @@
+"""What a method is: a filter Q_k, with x_k = Q_k(A*A) A* y."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..arrays import Host
+
+Inner: TypeAlias = Callable[[Host, Host], Host]
+"""The inner product of two polynomials in A*A, each applied to A* y: (members, 1)."""
+
+
+class Scale(NamedTuple):
+    """How the standard operator, which a filter sees, relates to the caller's."""
+
+    gain: float
+    """The caller's operator over the standard one."""
+    top: Callable[[], float]
+    """The standard operator's largest eigenvalue, computed when it is first asked for."""
+
+    def step(self, step: float | None, default: float = 0.5) -> float:
+        """A caller's step in standard units; without one, `default` over the top eigenvalue."""
+        return default / (self.top() or 1.0) if step is None else step * self.gain * self.gain
+
+    def diverges(self, step: float, top: float) -> ValueError:
+        """The error for a standard step that is too long for the eigenvalue `top`."""
+        given, limit = (value / self.gain / self.gain for value in (step, 2 / max(top, self.top())))
+        return ValueError(
+            f"The iteration diverges with a step of {given:.4g}: a step must stay under "
+            f"2 / ||A||^2 = {limit:.4g}. Shorten it, or leave it out for the default."
+        )
+
+
+class Filtered(NamedTuple):
+    """A filter at several steps. The first axis is one, or one for each member."""
+
+    Q: Host
+    """(members, steps, eigenvalues)"""
+    clock: Host
+    """The time Q_k(0), or its like: (members, steps)"""
+
+
+def geometric(last: float, per_octave: int) -> Host:
+    """Whole numbers up to `last`, evenly spaced in their logarithm; a prefix of one fixed grid."""
+    grid = np.round(2 ** (np.arange(int(per_octave * math.log2(last + 1)) + 1) / per_octave))
+    grid = grid[np.diff(grid, prepend=0) > 0]
+    return np.asarray(grid[grid <= last])
+
+
+class Method(ABC):
+    """A regularization method. It neither stops, prints nor checks its data."""
+
+    name: ClassVar[str]
+    adaptive: ClassVar[bool] = False
+    """Whether the filter depends on the data."""
+    per_octave: ClassVar[int] = 4
+    """How many candidates a rule sees each time that k doubles."""
+    tolerance: ClassVar[float] = 1e-4
+    """The relative error allowed in an iterate that is computed in a subspace."""
+
+    @abstractmethod
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+        """Q_k(lam) at each of the increasing `steps`.
+
+        `energy` holds the data's squared coefficients at the first eigenvalues in `lam`.
+        """
+
+    @abstractmethod
+    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:
+        """The steps for a rule to choose from.
+
+        They need not pass the clock `reach`, nor resolve eigenvalues under `smallest`. A method
+        that has to take its steps one by one stops at `horizon`.
+        """
+
+    @property
+    def length(self) -> float:
+        """How many steps it can take."""
+        return math.inf
+
+    def degree(self, k: float) -> float:
+        """The number of products with A* that give the k-th iterate exactly."""
+        return k
+
+    def parameter(self, k: Host, scale: Scale) -> Host | None:  # noqa: ARG002
+        """A filter's own parameter at step k, in the caller's units."""
+        return None
+
+
+@dataclass(frozen=True)
+class ClosedForm(Method):
+    """A method whose filter is a formula, with the clock k * step."""
+
+    saturation: ClassVar[float] = 40.0
+    """The product of clock and eigenvalue at which the filter has converged."""
+
+    @abstractmethod
+    def formula(self, lam: Host, k: Host, step: float) -> Host:
+        """Q_k(lam), broadcast."""
+
+    def standard_step(self, scale: Scale) -> float:
+        """The clock's advance in one step."""
+        return scale.step(None)
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
+        step = self.standard_step(scale)
+        return Filtered(self.formula(lam, steps[:, None], step)[None], step * steps[None])
+
+    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+        step = self.standard_step(scale)
+        if math.isfinite(reach):
+            return geometric(max(reach / step, 1), self.per_octave)
+        limit = math.ceil(self.saturation / (smallest * step))
+        grid = geometric(ClosedForm.saturation / (smallest * step), self.per_octave)
+        return np.append(grid[grid < limit], float(limit))
+
+
+@dataclass(frozen=True)
+class Recurrence(Method):
+    """A method whose filter is a polynomial, built step by step."""
+
+    per_octave: ClassVar[int] = 8
+
+    @abstractmethod
+    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:
+        """Q_1(lam), Q_2(lam), ...: the iteration itself, run on A*A = diag(lam) and A* y = 1."""
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+        size = energy.shape[1]
+        weights = energy * lam[:size] if self.adaptive else energy
+
+        def inner(p: Host, q: Host) -> Host:
+            return np.asarray(np.vecdot(p[..., :size] * q[..., :size], weights))[:, None]
+
+        lam = np.append(lam, 0.0)
+        Q = np.empty((len(energy) if self.adaptive else 1, len(steps), len(lam)))
+        sequence, k, latest = self.polynomials(lam, scale, inner), 0, np.zeros(len(lam))
+        # A polynomial fitted to the data may overflow at eigenvalues where they have no energy.
+        with np.errstate(over="ignore", invalid="ignore"):
+            for index, step in enumerate(steps):
+                while k < step and (following := next(sequence, None)) is not None:
+                    k, latest = k + 1, following
+                Q[:, index] = latest
+        return Filtered(Q[..., :-1], Q[..., -1])
+
+    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+        grid = geometric(min(horizon, self.length), self.per_octave)
+        return np.append(grid, self.length) if grid[-1] < self.length <= horizon else grid

@@ -1,0 +1,86 @@
+"""Landweber's iteration, with one step or many (sections 5.2 and 5.3 of the paper)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Host
+from .base import ClosedForm, Filtered, Inner, Recurrence, Scale
+
+
+@dataclass(frozen=True)
+class Landweber(ClosedForm):
+    """x += step * A* (y - A x).
+
+    The default method. Its path is the finest, and k steps cost only O(sqrt k) products.
+
+    Args:
+        step: In the caller's units, under 2 / ||A||^2. The default is 1 / (2 ||A||^2).
+    """
+
+    step: float | None = None
+    name: ClassVar[str] = "landweber"
+
+    def __post_init__(self) -> None:
+        if self.step is not None:
+            checks.positive(self.step, "step")
+
+    def standard_step(self, scale: Scale) -> float:
+        return scale.step(self.step)
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+        step, top = self.standard_step(scale), lam.max(initial=0)
+        if step * top >= 2:
+            raise scale.diverges(step, top)
+        return super().evaluate(lam, steps, scale, energy)
+
+    def formula(self, lam: Host, k: Host, step: float) -> Host:
+        # (5.2), through logarithms: 1 - (1 - a)**k would lose a small a to rounding.
+        a = np.maximum(step * lam, 1e-300)
+        passed = -np.expm1(k * np.log1p(-np.minimum(a, 0.75)))
+        if (long := a > 0.75).any():
+            passed[..., long] = 1 - (1 - a[long]) ** k
+        return np.asarray(passed * (step / a))
+
+
+@dataclass(frozen=True)
+class Multistep(Recurrence):
+    """x += steps[i] * A* (y - A x), for i = 0, 1, ...
+
+    Choose it to follow a schedule of your own. The steps are the reciprocals of the paper's nodes
+    tau_i. Its bounds need every step to be at most 1 / ||A||^2; longer ones are accepted as long
+    as the iterate that is returned has not diverged.
+
+    Args:
+        steps: Positive, in the caller's units.
+    """
+
+    steps: Sequence[float] | Host
+    name: ClassVar[str] = "multistep"
+
+    def __post_init__(self) -> None:
+        steps = checks.real_vector(self.steps, "steps")
+        if (steps <= 0).any():
+            raise ValueError(f"steps has {checks.place(steps <= 0, 'non-positive value')}.")
+        object.__setattr__(self, "steps", tuple(steps.tolist()))
+
+    @property
+    def length(self) -> float:
+        return len(self.steps)
+
+    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
+        Q = np.zeros_like(lam)
+        for step in self.steps:
+            Q = Q + scale.step(step) * (1 - lam * Q)
+            yield Q
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+        filtered = super().evaluate(lam, steps, scale, energy)
+        if not np.all(np.abs(1 - lam * filtered.Q[0, -1]) <= 1 + 1e-6):
+            raise scale.diverges(scale.step(max(self.steps[: int(steps[-1])])), lam.max())
+        return filtered

@@ -1,0 +1,106 @@
+"""What the solver needs from a linear operator."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Array, Host, Shape, cast, conj, dtype_of, flat, magnitudes, namespace, signs
+
+_CHUNK = 2**23
+
+
+@dataclass(frozen=True)
+class Diagonalised:
+    """A = U diag(values) V*, where U and V have orthonormal columns.
+
+    `analyse` applies U* to a batch and gives rows; `synthesise` applies V to rows. A value may
+    be complex, and may stand for `multiplicity` directions, as in half of a real FFT.
+    """
+
+    values: Array
+    analyse: Callable[[Array], Array]
+    synthesise: Callable[[Array], Array]
+    multiplicity: Host | None = None
+
+
+class Operator(ABC):
+    """A linear map from arrays of shape `domain` to arrays of shape `codomain`.
+
+    A subclass gives those two shapes, `forward` and `adjoint`. Both methods take a batch, with
+    members along the first axis, leave it unchanged, and return a new array of the same type.
+    The other methods are shortcuts that a subclass may offer.
+    """
+
+    domain: Shape
+    codomain: Shape
+    dtype: np.dtype[Any] = np.dtype("float32")
+    """The narrowest type that it computes in; wider data widen it."""
+    dense: bool = False
+    """Whether a batch of products costs far less than its members one by one."""
+
+    @abstractmethod
+    def forward(self, x: Array) -> Array:
+        """A x for each member."""
+
+    @abstractmethod
+    def adjoint(self, y: Array) -> Array:
+        """A* y for each member."""
+
+    def diagonalise(self, beside: Array) -> Diagonalised | None:  # noqa: ARG002
+        """A cheap exact diagonalisation for data like `beside`, if there is one."""
+        return None
+
+    def density(self) -> tuple[Host, Host] | None:
+        """Approximate singular values and how many directions each stands for, if known."""
+        return None
+
+    def leading_direction(self, beside: Array) -> Array:
+        """A batch of one guess at the leading right singular vector."""
+        return 1 + 0.9 * signs((1, *self.domain), beside, seed=1)
+
+    def magnitude(self, beside: Array) -> float:
+        """The norm, to within a few orders."""
+        return float(magnitudes(self.forward(self.leading_direction(beside)))[0])
+
+    def matrix(self, beside: Array) -> Array:
+        """The dense matrix, from one product for each row or each column, whichever are fewer."""
+        xp, (rows, columns) = namespace(beside), self.shape
+        wide, size = rows < columns, min(rows, columns)
+        apply, shape = (self.adjoint, self.codomain) if wide else (self.forward, self.domain)
+        chunk = max(1, _CHUNK // max(rows, columns))
+        units = (np.eye(min(chunk, size - i), size, i) for i in range(0, size, chunk))
+        images = [flat(apply(cast(e.reshape(-1, *shape), dtype_of(beside), beside))) for e in units]
+        return conj(xp.concat(images)) if wide else xp.concat(images).T
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of its matrix."""
+        return math.prod(self.codomain), math.prod(self.domain)
+
+    def __matmul__(self, x: Any) -> Array:
+        """A x, where the last axes of `x` have the shape `domain`."""
+        return self._apply(self.forward, x, self.domain)
+
+    def matvec(self, x: Any) -> Array:
+        """A x on flat vectors, so that SciPy's `aslinearoperator` accepts this operator."""
+        return self._apply(self.forward, np.reshape(x, self.domain), self.domain).ravel()
+
+    def rmatvec(self, y: Any) -> Array:
+        """A* y on flat vectors."""
+        return self._apply(self.adjoint, np.reshape(y, self.codomain), self.codomain).ravel()
+
+    def _apply(self, product: Callable[[Array], Array], value: Any, shape: Shape) -> Array:
+        x = checks.numbers(value, "The operand")
+        xp, leading = namespace(x), tuple(x.shape[: x.ndim - len(shape)])
+        if (*leading, *shape) != tuple(x.shape):
+            raise ValueError(f"The operator takes arrays of shape {shape}, not {tuple(x.shape)}.")
+        x = cast(x, np.result_type(self.dtype, dtype_of(x)), x)
+        result = product(xp.reshape(x, (-1, *shape)))
+        return xp.reshape(result, (*leading, *result.shape[1:]))

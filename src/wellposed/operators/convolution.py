@@ -1,0 +1,127 @@
+"""Blurring by a point spread function."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from .. import checks, fourier
+from ..arrays import Array, Host, Shape, cast, dtype_of, flat, is_complex, like, namespace, to_host
+from .base import Diagonalised, Operator
+from .padding import Padding
+from .sliding import Sliding
+
+Boundary: TypeAlias = Literal["open", "zero", "reflect", "periodic"]
+
+
+def _outer(factors: list[Host]) -> Host:
+    return np.asarray(functools.reduce(np.multiply.outer, factors))
+
+
+def _halves(size: Shape) -> Host:
+    """How many frequencies each entry along the last axis of a real FFT stands for."""
+    index = np.arange(size[-1] // 2 + 1)
+    return np.where((index == 0) | (2 * index == size[-1]), 1.0, 2.0)
+
+
+class Convolution(Operator):
+    """Convolution of pictures of shape `shape` with `psf`, whose origin is at index size // 2.
+
+    The PSF acts on the last axes and is used as it is, without normalising. `boundary` says
+    what lies beyond the frame: "zero", "reflect" (d c b a | a b c d), "periodic", or "open",
+    where it is unknown. An open convolution's domain is therefore larger than the picture, and
+    `x[operator.frame]` is the part that the picture shows.
+    """
+
+    def __init__(self, psf: Any, shape: Shape, boundary: Boundary = "open") -> None:
+        checks.named(boundary, dict.fromkeys(get_args(Boundary)), "boundary")
+        self.psf, self.boundary = to_host(checks.finite(psf, "The PSF")).copy(), boundary
+        self.codomain, widths = tuple(shape), self.psf.shape
+        self._size = self.codomain[-self.psf.ndim :]
+        if not 0 < self.psf.ndim <= len(shape) or any(np.greater(widths, self._size)):
+            raise ValueError(
+                f"A PSF of shape {widths} does not fit in a picture of shape {self.codomain}. "
+                "Are the two swapped? If not, crop the PSF around its centre."
+            )
+        self.dtype = np.dtype("complex64" if is_complex(self.psf) else "float32")
+        self.margins = [(w - 1 - w // 2, w // 2) for w in widths]
+        scene = tuple(n + w - 1 for n, w in zip(self._size, widths, strict=True))
+        offsets = tuple(w - 1 for w in widths)
+        self.domain, self.frame, self._padding = self.codomain, (...,), None
+        if boundary == "open":
+            self.domain = self.codomain[: -len(widths)] + scene
+            inside = zip(self.margins, self._size, strict=True)
+            self.frame: tuple[Any, ...] = (..., *(slice(m, m + n) for (m, _), n in inside))
+        elif boundary == "zero":
+            scene, offsets = self._size, tuple(w // 2 for w in widths)
+        else:
+            self._padding = Padding(self.codomain, self.margins, boundary)
+        self._blur = Sliding(self.psf, scene, self._size, offsets)
+        back = tuple(w - 1 - offset for w, offset in zip(widths, offsets, strict=True))
+        self._spread = Sliding(np.flip(self.psf).conj(), self._size, scene, back)
+
+    def forward(self, x: Array) -> Array:
+        return self._blur(self._padding.forward(x) if self._padding else x)
+
+    def adjoint(self, y: Array) -> Array:
+        scene = self._spread(y)
+        return self._padding.adjoint(scene) if self._padding else scene
+
+    def magnitude(self, beside: Array) -> float:  # noqa: ARG002
+        return float(np.abs(self.psf).sum()) or 1.0
+
+    def leading_direction(self, beside: Array) -> Array:
+        if is_complex(self.psf) or self.psf.min() < -0.05 * self.psf.max():
+            return super().leading_direction(beside)
+        # A blur passes the broadest arch best.
+        sizes = self.domain[-self.psf.ndim :]
+        arch = _outer([np.sin(np.pi * (np.arange(n, dtype="f4") + 1) / (n + 1)) for n in sizes])
+        return cast(np.broadcast_to(arch, (1, *self.domain)), dtype_of(beside), beside)
+
+    def density(self) -> tuple[Host, Host] | None:
+        # Szegő: away from the edges, the singular values are those of the transfer function.
+        widths = np.array(self.psf.shape)
+        if any((4 * widths > self._size) & (widths > 1)):
+            return None
+        size = np.minimum(self._size, np.maximum(4 * widths, int(2 ** (16 / len(widths)))))
+        size = tuple(fourier.fast_length(int(n)) for n in size)
+        gains = np.abs(fourier.transform(self.psf.astype(np.result_type(self.psf, float)), size))
+        counts = np.broadcast_to(1.0 if is_complex(self.psf) else _halves(size), gains.shape)
+        return gains.ravel(), counts.ravel() * self.shape[0] / math.prod(size)
+
+    def diagonalise(self, beside: Array) -> Diagonalised | None:
+        if self.boundary == "periodic":
+            return self._by_fourier(beside)
+        odd = np.pad(self.psf, [(0, 1 - w % 2) for w in self.psf.shape])
+        slack = 4 * np.finfo(odd.dtype).eps * np.abs(odd).max()
+        even = all(np.abs(odd - np.flip(odd, axis)).max() <= slack for axis in range(odd.ndim))
+        if self.boundary == "reflect" and even and namespace(beside) is np:
+            return self._by_cosines(odd, beside)
+        return None
+
+    def _by_fourier(self, beside: Array) -> Diagonalised:
+        xp, size, real = namespace(beside), self._size, not is_complex(beside)
+        wrapped = np.zeros(size, dtype_of(beside))
+        wrapped[np.ix_(*(np.arange(w) - w // 2 for w in self.psf.shape))] = self.psf
+        transfer = fourier.transform(like(wrapped, beside), size)
+        shape, root = self.codomain[: -len(size)] + tuple(transfer.shape), math.prod(size) ** 0.5
+        return Diagonalised(
+            xp.reshape(xp.broadcast_to(transfer, shape), (-1,)),
+            lambda y: flat(fourier.transform(y, size)) / root,
+            lambda c: fourier.restore(xp.reshape(c * root, (-1, *shape)), size, real=real),
+            np.broadcast_to(_halves(size), shape).ravel() if real else None,
+        )
+
+    def _by_cosines(self, psf: Host, beside: Array) -> Diagonalised:
+        gains, ndim = psf, psf.ndim
+        for n, w in zip(self._size, psf.shape, strict=True):
+            waves = np.cos(np.pi / n * np.outer(np.arange(w) - w // 2, np.arange(n)))
+            gains = np.tensordot(gains, waves, (0, 0))
+        return Diagonalised(
+            like(np.broadcast_to(gains, self.codomain).ravel(), beside),
+            lambda y: flat(fourier.cosine(y, ndim)),
+            lambda c: fourier.cosine(c.reshape(-1, *self.domain), ndim, inverse=True),
+        )

@@ -1,0 +1,96 @@
+"""Operators from other libraries: anything with `shape`, `matvec` and `rmatvec`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import (
+    Array,
+    Shape,
+    cast,
+    dtype_of,
+    epsilon,
+    flat,
+    is_complex,
+    magnitudes,
+    namespace,
+    to_host,
+)
+from .base import Operator
+
+
+class Foreign(Operator):
+    """A SciPy or PyLops operator. Its functions see only fresh, flat vectors."""
+
+    def __init__(self, wrapped: Any) -> None:
+        self.wrapped = wrapped
+        rows, columns = map(int, wrapped.shape)
+        self.domain = tuple(map(int, getattr(wrapped, "dims", (columns,))))
+        self.codomain = tuple(map(int, getattr(wrapped, "dimsd", (rows,))))
+        self.dtype = dtype_of(np.empty(0, getattr(wrapped, "dtype", None) or "float32"))
+
+    def forward(self, x: Array) -> Array:
+        return self._map(self.wrapped.matvec, x, self.codomain)
+
+    def adjoint(self, y: Array) -> Array:
+        try:
+            return self._map(self.wrapped.rmatvec, y, self.domain)
+        except NotImplementedError:
+            raise ValueError("The operator has no adjoint. Give it an rmatvec.") from None
+
+    def _map(self, product: Callable[[Array], Array], batch: Array, shape: Shape) -> Array:
+        xp, dtype, rows = namespace(batch), dtype_of(batch), flat(batch)
+
+        def one(vector: Array) -> Array:
+            image = product(xp.asarray(vector, copy=True))
+            if is_complex(image) and dtype.kind != "c":
+                raise ValueError("The operator returns complex values: give it a complex dtype.")
+            if math.prod(image.shape) != math.prod(shape):
+                raise ValueError(
+                    f"The operator returned {math.prod(image.shape)} values, where its shape "
+                    f"{self.shape} promises {math.prod(shape)}."
+                )
+            # A copy, since some operators return the same buffer every time.
+            return xp.reshape(xp.asarray(cast(image, dtype, batch), copy=True), shape)
+
+        def split(vector: Array) -> Array:
+            return one(xp.real(vector)) + 1j * one(xp.imag(vector))
+
+        apply = split if dtype.kind == "c" and self.dtype.kind != "c" else one
+        return xp.stack([apply(rows[i, :]) for i in range(rows.shape[0])])
+
+
+def check_adjoint(operator: Operator, beside: Array) -> None:
+    """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, as far as rounding allows."""
+    rng, dtype = np.random.default_rng(0), dtype_of(beside)
+
+    def draw(shape: Shape) -> Array:
+        real, imaginary = rng.standard_normal((2, 1, *shape))
+        return real + 1j * imaginary if dtype.kind == "c" else real
+
+    def image(product: Callable[[Array], Array], v: Array) -> Array:
+        result = product(cast(v, dtype, beside))
+        checks.finite(result[0, ...], "The operator's result", "Check its definition.")
+        return to_host(result).astype(v.dtype)
+
+    x, y = draw(operator.domain), draw(operator.codomain)
+    Ax = image(operator.forward, x)
+    unit = magnitudes(Ax)[0]
+    Ax = Ax / unit
+    # With A x mixed into y, an adjoint that is only off by a factor cannot hide in a small product.
+    y = y / np.linalg.norm(y) + Ax / max(np.linalg.norm(Ax), 1)
+    Aty = image(operator.adjoint, y) / unit
+    left, right = np.vdot(y, Ax), np.vdot(Aty, x)
+    size = np.linalg.norm(Ax) + np.linalg.norm(Aty)
+    single = epsilon(beside) > 1e-10 or np.finfo(operator.dtype).bits == 32
+    if not abs(left - right) <= (1e-3 if single else 1e-5) * size:
+        raise ValueError(
+            f"The operator's adjoint is wrong: <A x, y> and <x, A* y> differ by "
+            f"{abs(left - right) / size:.2g} of their size. rmatvec must apply the conjugate "
+            "transpose of matvec. For a pair that is unmatched on purpose, pass check_adjoint=False."
+        )

@@ -1,0 +1,71 @@
+"""Dense and sparse matrices as operators."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Array, cast, conj, dtype_of, is_foreign, to_host
+from .base import Operator
+
+
+class Matrix(Operator):
+    """A dense matrix, from any Array API library."""
+
+    dense = True
+
+    def __init__(self, entries: Any, name: str = "A") -> None:
+        self.entries = checks.finite(entries, name)
+        if self.entries.ndim != 2:
+            shape = tuple(self.entries.shape)
+            raise ValueError(f"{name} must be a matrix, with two axes, but its shape is {shape}.")
+        self.codomain, self.domain = ((size,) for size in self.entries.shape)
+        self.dtype = dtype_of(self.entries)
+        self._copies: dict[tuple[np.dtype[Any], bool], Array] = {}
+
+    def matrix(self, beside: Array) -> Array:
+        key = dtype_of(beside), is_foreign(beside)
+        if key not in self._copies:
+            self._copies[key] = cast(self.entries, key[0], beside)
+        return self._copies[key]
+
+    def forward(self, x: Array) -> Array:
+        return x @ self.matrix(x).T
+
+    def adjoint(self, y: Array) -> Array:
+        return conj(conj(y) @ self.matrix(y))
+
+
+class Sparse(Operator):
+    """A SciPy sparse matrix. Its products run on the host."""
+
+    def __init__(self, entries: Any, name: str = "A") -> None:
+        if entries.ndim != 2 or 0 in entries.shape:
+            raise ValueError(f"{name} must be a matrix with entries, not of shape {entries.shape}.")
+        self.dtype = dtype_of(np.empty(0, entries.dtype))
+        self.entries = entries.tocsr().astype(self.dtype, copy=False)
+        self.codomain, self.domain = ((size,) for size in entries.shape)
+        if not np.isfinite(self.entries.data).all():
+            listed = self.entries.tocoo()
+            bad = ~np.isfinite(listed.data)
+            first = int(listed.row[bad][0]), int(listed.col[bad][0])
+            raise ValueError(
+                f"{name} has {bad.sum()} NaN or infinite values, the first at index {first}. "
+                "Replace or remove them."
+            )
+
+    @cached_property
+    def _transposed(self) -> Any:
+        return self.entries.T
+
+    def matrix(self, beside: Array) -> Array:
+        return cast(self.entries.toarray(), dtype_of(beside), beside)
+
+    def forward(self, x: Array) -> Array:
+        return cast((self.entries @ to_host(x).T).T, dtype_of(x), x)
+
+    def adjoint(self, y: Array) -> Array:
+        return conj(cast((self._transposed @ to_host(conj(y)).T).T, dtype_of(y), y))

@@ -1,0 +1,126 @@
+"""What a stopping rule may read."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from ..arrays import Array, Host
+
+
+class Path(ABC):
+    """Curves over the candidate steps of one method, for a batch of data sets.
+
+    Each curve has the shape (members, candidates), or (1, candidates) where the members share it,
+    and is computed when it is first read. Curves are in standard units, in which the data and the
+    operator are of order one and the noise is white, so only compare them with each other.
+    R_k is the map from the data to the k-th iterate, or its derivative.
+    """
+
+    @property
+    @abstractmethod
+    def steps(self) -> Host:
+        """The candidates k, increasing."""
+
+    @property
+    @abstractmethod
+    def clock(self) -> Host:
+        """The method's time Q_k(0), which doubles where Landweber's k would."""
+
+    @property
+    @abstractmethod
+    def members(self) -> int:
+        """How many data sets there are."""
+
+    @property
+    @abstractmethod
+    def observations(self) -> float:
+        """n: the number of observations, less those ignored."""
+
+    @property
+    @abstractmethod
+    def complete(self) -> bool:
+        """Whether there are no more candidates to come."""
+
+    @property
+    @abstractmethod
+    def converged(self) -> bool:
+        """Whether the last candidate is the limit of the iteration."""
+
+    @property
+    @abstractmethod
+    def noise(self) -> Host:
+        """Each member's noise level, stated or else estimated: (members, 1)."""
+
+    @property
+    @abstractmethod
+    def unit(self) -> Host:
+        """Each member's data in the caller's units, over the same in the path's."""
+
+    @property
+    @abstractmethod
+    def gain(self) -> float:
+        """The caller's operator over the path's."""
+
+    @property
+    @abstractmethod
+    def residual(self) -> Host:
+        """||y - A x_k||^2."""
+
+    @property
+    @abstractmethod
+    def norm(self) -> Host:
+        """||x_k - x_0||^2."""
+
+    @property
+    @abstractmethod
+    def movement(self) -> Host:
+        """||R_k (y - A x_k)||^2, the paper's measure of fit; for Landweber, ||x_2k - x_k||^2."""
+
+    @property
+    @abstractmethod
+    def dof(self) -> Host:
+        """The degrees of freedom, trace(A R_k)."""
+
+    @property
+    @abstractmethod
+    def squared_dof(self) -> Host:
+        """||A R_k||^2 in the Frobenius norm."""
+
+    @property
+    @abstractmethod
+    def variance(self) -> Host:
+        """T_k = trace(R_k* R_k): the iterate's total variance under unit noise."""
+
+    @property
+    @abstractmethod
+    def peak_variance(self) -> Host:
+        """S_k = ||R_k||^2: its variance in the worst direction."""
+
+    @abstractmethod
+    def distance(self, index: int) -> Host:
+        """||x_k - x_i||^2 from the candidate with this index to every candidate."""
+
+    @abstractmethod
+    def extend(self) -> Path | None:
+        """A path with later candidates too; None if it is complete or the budget is spent."""
+
+    @abstractmethod
+    def over(self, candidates: Host | None) -> Path:
+        """The same method and data with these candidates, or with the method's own."""
+
+    @abstractmethod
+    def iterate(self, steps: Host, report: Callable[[Path], object]) -> tuple[Array, bool]:
+        """Each member's iterate at its own step, in the caller's units.
+
+        The flag is false if the budget ran out first. `report` hears of any further work.
+        """
+
+    @property
+    @abstractmethod
+    def work(self) -> int:
+        """How many pairs of products with A and A* lie behind it, where they are taken in turn."""
+
+    @abstractmethod
+    def release(self) -> None:
+        """Free the large arrays that can be computed again."""

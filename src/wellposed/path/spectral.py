@@ -1,0 +1,208 @@
+"""The path of a filter over a spectrum: every curve is a small sum over eigenvalues."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Host
+from ..methods.base import Filtered, Method, Recurrence, Scale
+from ..spectrum import Spectrum
+from ..standard import Standard
+from .base import Path
+
+LONGEST = 2**15
+"""The most steps that a rule takes one by one, unless `max_steps` allows more."""
+
+
+def total(terms: Host, energy: Host) -> Host:
+    """Sum (1 or members, candidates, eigenvalues) against (members, eigenvalues)."""
+    if len(terms) == 1:
+        return np.asarray(energy @ terms[0].T)
+    return np.asarray(np.vecdot(terms, energy[:, None]))
+
+
+@dataclass(frozen=True)
+class SpectralPath(Path):
+    """A method's candidates, as far as the spectrum can vouch for them."""
+
+    form: Standard
+    spectrum: Spectrum
+    scale: Scale
+    method: Method
+    estimate_noise: Callable[[], Host]
+    max_steps: float = math.inf
+    wanted: Host | None = None
+    horizon: int = 32
+
+    @property
+    def members(self) -> int:
+        return len(self.spectrum.energy)
+
+    @property
+    def observations(self) -> float:
+        return self.form.observations
+
+    @property
+    def noise(self) -> Host:
+        return (self.estimate_noise() if self.form.noise is None else self.form.noise)[:, None]
+
+    @property
+    def unit(self) -> Host:
+        return self.form.unit
+
+    @property
+    def gain(self) -> float:
+        return self.form.gain
+
+    @property
+    def work(self) -> int:
+        return self.spectrum.depth
+
+    @cached_property
+    def _offered(self) -> Host:
+        steps = self.wanted
+        if steps is None:
+            smallest = self.spectrum.values.min(initial=self.scale.top() or 1.0)
+            steps = self.method.candidates(self.scale, self.spectrum.reach, smallest, self.horizon)
+        allowed = steps[steps < self.max_steps]
+        return allowed if len(allowed) == len(steps) else np.append(allowed, self.max_steps)
+
+    @cached_property
+    def filtered(self) -> Filtered:
+        """The filter at the data's eigenvalues, for the candidates within reach."""
+        spectrum = self.spectrum
+        Q, clock = self.method.evaluate(spectrum.values, self._offered, self.scale, spectrum.energy)
+        count = max(1, int(np.sum(np.maximum.accumulate(clock.min(axis=0)) <= spectrum.reach)))
+        return Filtered(Q[:, :count], clock[:, :count])
+
+    @cached_property
+    def steps(self) -> Host:
+        return self._offered[: self.clock.shape[1]]
+
+    @property
+    def clock(self) -> Host:
+        return self.filtered.clock
+
+    @cached_property
+    def _unfitted(self) -> Host:
+        return np.asarray((1 - self.spectrum.values * self.filtered.Q) ** 2)
+
+    @cached_property
+    def _amplification(self) -> Host:
+        return np.asarray(self.spectrum.values * self.filtered.Q**2)
+
+    @cached_property
+    def residual(self) -> Host:
+        return np.asarray(
+            total(self._unfitted, self.spectrum.energy) + self.spectrum.outside[:, None]
+        )
+
+    @cached_property
+    def norm(self) -> Host:
+        return total(self._amplification, self.spectrum.energy)
+
+    @cached_property
+    def movement(self) -> Host:
+        return total(self._amplification * self._unfitted, self.spectrum.energy)
+
+    def distance(self, index: int) -> Host:
+        Q = self.filtered.Q
+        return total(self.spectrum.values * (Q - Q[:, index, None]) ** 2, self.spectrum.energy)
+
+    @cached_property
+    def _passed(self) -> Host:
+        """The filter factors lam Q at the trace's nodes."""
+        spectrum, nodes = self.spectrum, self.spectrum.trace.nodes
+        if nodes is spectrum.values:
+            Q = self.filtered.Q
+        else:
+            lam = np.concatenate([spectrum.values, nodes])
+            Q = self.method.evaluate(lam, self.steps, self.scale, spectrum.energy).Q
+            Q = Q[..., len(spectrum.values) :]
+        if not self.method.adaptive:
+            return np.asarray(nodes * Q)
+        # Above its first root the polynomial follows the data, and so passes their noise in full.
+        rising = np.argsort(nodes)
+        with np.errstate(over="ignore", invalid="ignore"):
+            passed = np.fmax.accumulate(np.clip(nodes * Q, 0, 1)[..., rising], axis=-1)
+        return np.asarray(passed[..., np.argsort(rising)])
+
+    @cached_property
+    def _amplified(self) -> Host:
+        nodes = self.spectrum.trace.nodes
+        if nodes is self.spectrum.values:
+            return self._amplification
+        return np.asarray(self._passed**2 / np.maximum(nodes, 1e-300))
+
+    @cached_property
+    def dof(self) -> Host:
+        return np.asarray(self._passed @ self.spectrum.trace.weights)
+
+    @cached_property
+    def squared_dof(self) -> Host:
+        return np.asarray(self._passed**2 @ self.spectrum.trace.weights)
+
+    @cached_property
+    def variance(self) -> Host:
+        return np.asarray(self._amplified @ self.spectrum.trace.weights)
+
+    @cached_property
+    def peak_variance(self) -> Host:
+        return np.asarray(self._amplified.max(axis=-1, initial=0))
+
+    @cached_property
+    def converged(self) -> bool:
+        if math.isfinite(self.spectrum.reach):
+            return False
+        whole = self.spectrum.energy / self.spectrum.values
+        left = total(self._unfitted[:, -1:], whole)[:, 0]
+        return bool(np.all(left <= 1e-20 * whole.sum(axis=1)))
+
+    @property
+    def _in_reach(self) -> bool:
+        """Whether the spectrum vouches for every candidate that was offered."""
+        last = self.clock[:, -1].min()
+        return len(self.steps) == len(self._offered) and bool(last <= self.spectrum.reach)
+
+    @property
+    def complete(self) -> bool:
+        if self.wanted is not None:
+            return self._in_reach and bool(self.steps[-1] == self.wanted[-1])
+        return self.converged
+
+    def extend(self) -> SpectralPath | None:
+        last = min(self.max_steps, self.method.length)
+        if self.complete or (self._in_reach and self.steps[-1] >= last):
+            return None
+        if self._in_reach and isinstance(self.method, Recurrence):
+            longest = last if math.isfinite(last) else LONGEST
+            return replace(self, horizon=2 * self.horizon) if self.horizon < longest else None
+        finer = self.spectrum.grown()
+        return replace(self, spectrum=finer) if finer else None
+
+    def over(self, candidates: Host | None) -> SpectralPath:
+        return replace(self, wanted=candidates)
+
+    def iterate(self, steps: Host, report: Callable[[Path], object]) -> tuple[Array, bool]:
+        distinct, which = np.unique(steps, return_inverse=True)
+        method, spectrum = self.method, self.spectrum
+
+        def filter(lam: Host, energy: Host) -> Host:
+            Q = method.evaluate(lam, distinct, self.scale, energy).Q
+            return np.asarray(Q[np.arange(len(steps)) if len(Q) > 1 else 0, which])
+
+        degree = method.degree(distinct[-1])
+        while not (resolved := spectrum.resolves(filter, degree, method.tolerance)):
+            finer = spectrum.grown(degree)
+            if finer is None or report(replace(self, spectrum=finer)):
+                break
+            spectrum = finer
+        return self.form.answer(spectrum.synthesise(filter)), resolved
+
+    def release(self) -> None:
+        self.spectrum.release()

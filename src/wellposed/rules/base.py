@@ -1,0 +1,43 @@
+"""What a stopping rule is: a function from a path to a choice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..arrays import Host
+from ..path import Path
+
+
+class Choice(NamedTuple):
+    """A rule's verdict on the path that it has seen so far."""
+
+    best: Host | int
+    """For each member, the index of the chosen candidate."""
+    settled: Host | bool = True
+    """For each member, false to ask for a longer path."""
+    criterion: Host | None = None
+    """The curve behind the choice, for plots."""
+    noise: Host | None = None
+    """Each member's noise level, if the rule has estimated it on the way."""
+
+
+Rule: TypeAlias = Callable[[Path], Choice | Host | int]
+
+
+def at(curve: Host, index: Host) -> Host:
+    """Each member's value of `curve` at its own index."""
+    return np.asarray(curve[np.arange(len(index)) if len(curve) > 1 else 0, index])
+
+
+def minimum(path: Path, criterion: Host, lookahead: float = 16) -> Choice:
+    """The least of a criterion, settled once the clock has run `lookahead` times further."""
+    best = np.argmin(criterion, axis=1)
+    return Choice(best, path.clock[:, -1] >= lookahead * at(path.clock, best), criterion)
+
+
+def converged(path: Path) -> Choice:
+    """The least-squares solution: the limit of the iteration."""
+    return Choice(len(path.steps) - 1, settled=False)

@@ -1,0 +1,32 @@
+"""The one entry point."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Unpack
+
+from . import checks, driver
+from .fit import Fit
+from .methods import as_method
+from .options import Options, as_stop, given
+from .problem import Problem
+
+
+def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
+    """Recover x from y = A x + noise, iterating until the data say to stop.
+
+    Args:
+        A: An array, a sparse matrix, a SciPy or PyLops operator, or one of `wellposed.operators`.
+        y: The data. The operator consumes its last axes, and leading axes are separate data
+            sets, each with its own stop. Columns, as `lstsq` takes them, come back as columns.
+        **options: See `Options`.
+
+    Raises:
+        ValueError: The input is bad; the message says where, and what to change.
+    """
+    stated = given(options)
+    method = as_method(stated.get("method", "landweber"))
+    budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
+    plan = driver.Plan(method, as_stop(stated.get("stop", "auto"), method), budget)
+    problem = Problem.checked(A, y, stated)
+    return Fit(problem, plan, *driver.run(problem, plan))

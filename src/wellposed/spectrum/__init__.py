@@ -1,0 +1,72 @@
+"""Choose the cheapest way to a problem's spectrum."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cache, partial
+
+from ..methods.base import Scale
+from ..standard import Standard
+from .base import Spectrum
+from .dense import Decomposed, Factors, Sketch
+from .exact import Exact
+from .krylov import Krylov, Probe, top_eigenvalue
+
+__all__ = ["Spectrum", "spectra"]
+
+_ALWAYS_SVD, _LARGEST_FORMED, _LARGEST_SVD, _LARGEST_SKETCH = 128, 512, 1024, 128
+_ENTRIES = 2**25
+
+
+def _sketch(form: Standard) -> Spectrum | None:
+    """A sketch, if the singular values fall quickly enough for one to pay."""
+    sketch = Sketch(form)
+    while math.isfinite(sketch.reach) and sketch.values[-1] > 1e-6 * sketch.values[0]:
+        if 2 * sketch.rank > min(_LARGEST_SKETCH, min(form.operator.shape) // 3):
+            return None
+        sketch = Sketch(form, sketch)
+    return sketch
+
+
+def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Factors | None:
+    """One spectrum for the whole batch, if there is an affordable one."""
+    A, members = form.operator, form.data.shape[0]
+    side, entries = min(A.shape), math.prod(A.shape)
+    if not adaptive and (diagonal := A.diagonalise(form.data)):
+        return Exact(form, diagonal)
+    small = A.dense and entries <= _ALWAYS_SVD**2
+    if not small and not traces and members < 8:
+        return None
+    if A.dense and not small and side > 32 and not adaptive and (sketch := _sketch(form)):
+        return sketch
+    # Small problems need exact traces, and a large batch repays an SVD.
+    limit = max(_LARGEST_SVD if A.dense else _LARGEST_FORMED, min(16 * members, 4096))
+    if side <= limit and (A.dense or entries <= _ENTRIES):
+        return Factors.of(A.matrix(form.data) / form.rescale)
+    return None
+
+
+def spectra(
+    form: Standard, *, adaptive: bool, traces: bool
+) -> Iterator[tuple[Standard, Spectrum, Scale]]:
+    """Split a batch into the groups that share a spectrum, in order.
+
+    `adaptive` says that the filter depends on the data, and `traces` that a rule will ask for them.
+    """
+    shared, members = _shared(form, adaptive=adaptive, traces=traces), form.data.shape[0]
+    if isinstance(shared, Spectrum):
+        yield form, shared, Scale(form.gain, partial(max, shared.values[:1], default=0.0))
+    elif shared:
+        scale = Scale(form.gain, partial(max, shared.s[:1] ** 2, default=0.0))
+        # Each member has a filter of its own where the method adapts, which takes memory.
+        size = 64 if adaptive else members
+        for first in range(0, members, size):
+            group = form.members(slice(first, min(first + size, members)))
+            yield group, Decomposed(group, shared), scale
+    else:
+        probe, scale = Probe(form), Scale(form.gain, cache(partial(top_eigenvalue, form)))
+        for first in range(members):
+            member = form.members(slice(first, first + 1))
+            yield member, Krylov(member, probe), scale
+        probe.release()

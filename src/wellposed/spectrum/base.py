@@ -1,0 +1,75 @@
+"""A problem reduced to eigenvalues and the data's energy at each."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..arrays import Array, Host
+
+Filter: TypeAlias = Callable[[Host, Host], Host]
+"""Q for each member at the given eigenvalues; the second argument is the energy at each."""
+
+
+class Trace(NamedTuple):
+    """A quadrature rule: the trace of f(A A*) is `f(nodes) @ weights` for any f with f(0) = 0."""
+
+    nodes: Host
+    weights: Host
+
+
+class Spectrum(ABC):
+    """The eigenvalues of A*A as one batch of data sees them. It never changes once made."""
+
+    values: Host
+    """The eigenvalues, positive and decreasing."""
+    energy: Host
+    """The data's squared coefficient at each eigenvalue: (members, values)."""
+    outside: Host
+    """Each member's energy that no eigenvalue explains."""
+    reach: float = math.inf
+    """The largest clock at which curves drawn from it can be trusted."""
+    depth: int = 0
+    """The Golub-Kahan steps behind it."""
+
+    @property
+    @abstractmethod
+    def trace(self) -> Trace:
+        """The quadrature rule for traces."""
+
+    @abstractmethod
+    def synthesise(self, filter: Filter) -> Array:
+        """Q(A*A) A* y for each member."""
+
+    def grown(self, degree: float = math.inf) -> Spectrum | None:  # noqa: ARG002
+        """A finer spectrum, for polynomials up to `degree`; None if there can be no finer."""
+        return None
+
+    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+        """Whether `synthesise` is right to `tolerance` for a filter of this polynomial degree."""
+        return True
+
+    def release(self) -> None:  # noqa: B027
+        """Free the large arrays that can be computed again."""
+
+
+def agree(fine: Host, coarse: Host, tolerance: float) -> bool:
+    """Whether each row of `fine` is within `tolerance` of the shorter row of `coarse`."""
+    change = fine.copy()
+    change[:, : coarse.shape[1]] -= coarse
+    return bool(np.all(np.linalg.norm(change, axis=1) <= tolerance * np.linalg.norm(fine, axis=1)))
+
+
+def binned(values: Host, counts: Host, *energies: Host) -> tuple[Host, ...]:
+    """Merge eigenvalues into 16 bins an octave, decreasing: their means, counts and energies."""
+    # The leading bits of a float are its logarithm.
+    keys = np.ascontiguousarray(values, dtype=float).view(np.int64) >> 48
+    bins = keys.max() - keys
+    total = np.bincount(bins, counts)
+    used = total > 0
+    sums = (np.bincount(bins, energy)[used] for energy in energies)
+    return np.bincount(bins, counts * values)[used] / total[used], total[used], *sums

@@ -1,0 +1,118 @@
+"""The spectrum from an SVD: of the whole matrix, or of a random sketch of its range."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import (
+    Array,
+    Host,
+    cast,
+    conj,
+    dtype_of,
+    epsilon,
+    flat,
+    like,
+    namespace,
+    squared_norms,
+    to_host,
+)
+from ..standard import Standard
+from .base import Filter, Spectrum, Trace, agree
+
+_FIRST_RANK = 32
+
+
+class Factors(NamedTuple):
+    """A = U diag(s) Vt right*, where `right`, if it is there, has orthonormal columns."""
+
+    U: Array
+    s: Host
+    Vt: Host
+    right: Array = None
+
+    @classmethod
+    def of(cls, core: Array, left: Array = None, right: Array = None) -> Factors:
+        """The SVD of `left @ core @ right*`, less the singular values made up by rounding."""
+        host = to_host(core)
+        U, s, Vt = np.linalg.svd(host.astype(np.result_type(host, float)), full_matrices=False)
+        rank = int(np.sum(s > epsilon(core) * s[0] * min(math.sqrt(max(host.shape)), 8)))
+        U = like(U[:, :rank], core)
+        return cls(U if left is None else left @ U, s[:rank], Vt[:rank], right)
+
+
+class Decomposed(Spectrum):
+    """The exact spectrum, from an SVD."""
+
+    def __init__(self, form: Standard, factors: Factors) -> None:
+        self._form, self.factors = form, factors
+        self._U, self._s, self._Vt, self._right = factors
+        data = flat(form.data)
+        z = data @ conj(self._U)
+        self._z = to_host(z)
+        self.values, self.energy = self._s**2, np.abs(self._z).astype(float) ** 2
+        self.outside = form.outside.copy()
+        if len(self._s) < data.shape[1]:
+            rest = form.energy - self.energy.sum(axis=1)
+            # Subtracting energies is cheap, but cancels where the data are nearly exact.
+            if np.any(rest < 1e5 * epsilon(data) * form.energy):
+                rest = squared_norms(data - z @ self._U.T)
+            self.outside += rest
+
+    @cached_property
+    def trace(self) -> Trace:
+        if self._form.colour is None:
+            return Trace(self.values, np.ones(self.values.size))
+        return Trace(self.values, self._form.colour.ravel() ** 2 @ np.abs(to_host(self._U)) ** 2)
+
+    def _coefficients(self, filter: Filter) -> Host:
+        return np.asarray((filter(self.values, self.energy) * self._s * self._z) @ self._Vt.conj())
+
+    def synthesise(self, filter: Filter) -> Array:
+        x = like(self._coefficients(filter), self._form.data)
+        if self._right is not None:
+            x = x @ self._right.T
+        return namespace(x).reshape(x, (-1, *self._form.operator.domain))
+
+
+class Sketch(Decomposed):
+    """The leading part of a quickly falling spectrum, from a few products with blocks.
+
+    The data are projected on the range of A times random vectors. Growing doubles their number.
+    """
+
+    def __init__(self, form: Standard, coarser: Sketch | None = None) -> None:
+        xp, A = namespace(form.data), form.operator
+        have = coarser.rank if coarser else 0
+        self.rank: int = min(max(2 * have, _FIRST_RANK), *A.shape)
+        draws = np.random.default_rng(have).standard_normal((self.rank - have, *A.domain))
+        block = flat(A.forward(cast(draws, dtype_of(form.data), form.data))).T / form.rescale
+        left = xp.linalg.qr(xp.concat([coarser._left, block], axis=1) if coarser else block)[0]
+        rows = flat(A.adjoint(xp.reshape(left[:, have:].T, (-1, *A.codomain)))) / form.rescale
+        self._left: Array = xp.concat([coarser._left, left[:, have:]], axis=1) if coarser else left
+        self._rows: Array = xp.concat([coarser._rows, rows]) if coarser else rows
+        right, triangle = xp.linalg.qr(self._rows.T)
+        self._core = conj(triangle).T
+        super().__init__(form, Factors.of(self._core, self._left, right))
+        # What the sketch misses is about as large as the smallest singular value that it has.
+        if len(self.values) == self.rank < min(A.shape):
+            self.reach = 0.02 / self.values[-1]
+
+    def grown(self, degree: float = math.inf) -> Spectrum | None:  # noqa: ARG002
+        return self._grown
+
+    @cached_property
+    def _grown(self) -> Sketch | None:
+        return None if math.isinf(self.reach) else Sketch(self._form, self)
+
+    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+        if math.isinf(self.reach):
+            return True
+        part = 3 * self.rank // 4
+        coarse = Decomposed(self._form, Factors.of(self._core[:part, :part], self._left[:, :part]))
+        # Where singular values fall this quickly, so does the error as the rank rises.
+        return agree(self._coefficients(filter), coarse._coefficients(filter), 2 * tolerance)

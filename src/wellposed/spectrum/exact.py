@@ -1,0 +1,37 @@
+"""The spectrum of an operator that diagonalises itself."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array, conj, epsilon, like, namespace, to_host
+from ..operators.base import Diagonalised
+from ..standard import Standard
+from .base import Filter, Spectrum, Trace, binned
+
+
+class Exact(Spectrum):
+    """Closed form through an FFT, a DCT or their like. Curves use binned eigenvalues."""
+
+    def __init__(self, form: Standard, diagonal: Diagonalised) -> None:
+        xp = namespace(form.data)
+        self._diagonal, self._z = diagonal, diagonal.analyse(form.data)
+        self._s = diagonal.values / form.rescale
+        lam = to_host(xp.abs(self._s)).astype(float) ** 2
+        counts = np.ones(lam.size) if diagonal.multiplicity is None else diagonal.multiplicity
+        energy = to_host(xp.abs(self._z) ** 2) * counts
+        self._kept = lam > (4 * epsilon(form.data)) ** 2 * lam.max()
+        self._lam = np.where(self._kept, lam, lam.max())
+        self.values, weights, *rows = binned(self._lam, counts * self._kept, *energy * self._kept)
+        self.energy, self._trace = np.stack(rows), Trace(self.values, weights)
+        self.outside = form.outside + energy @ ~self._kept
+        if counts.sum() < form.operator.shape[0]:
+            self.outside += np.maximum(form.energy - energy.sum(axis=1), 0)
+
+    @property
+    def trace(self) -> Trace:
+        return self._trace
+
+    def synthesise(self, filter: Filter) -> Array:
+        Q = filter(self._lam, self.energy) * self._kept
+        return self._diagonal.synthesise(self._z * conj(self._s) * like(Q, self._z))

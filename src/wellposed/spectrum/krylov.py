@@ -1,0 +1,138 @@
+"""The spectrum of any operator, from its products alone.
+
+A filter that is close to a polynomial of degree m is right after m Golub-Kahan steps, and
+k Landweber steps are close to one of degree O(sqrt k).
+"""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Host, conj, flat, like, signs, to_host
+from ..standard import Standard
+from .base import Filter, Spectrum, Trace, agree, binned
+from .bidiagonal import Bidiagonal, Ritz
+
+DEEPEST = 4000
+"""The most Golub-Kahan steps of any run, which bounds the small eigenproblem's memory."""
+
+_LARGEST_ORTHOGONAL = 2**17
+
+
+def _run(form: Standard, start: Array, *, keep: bool) -> Bidiagonal:
+    # Blurred pictures have dense spectra, on which orthogonality is lost only slowly.
+    orthogonal = form.operator.shape[1] <= _LARGEST_ORTHOGONAL and form.density is None
+    return Bidiagonal(form.operator, form.rescale, start, orthogonal=orthogonal, keep=keep)
+
+
+def top_eigenvalue(form: Standard) -> float:
+    """The largest eigenvalue of A*A, by Lanczos from the operator's own guess."""
+    A = form.operator
+    start = A.forward(A.leading_direction(form.data)) / form.rescale
+    run, top = Bidiagonal(A, form.rescale, start, orthogonal=False, keep=False), 0.0
+    for depth in range(1, 100):
+        last, top = top, float(np.max(run.ritz(run.grow(depth)).s, initial=0)) ** 2
+        # In a cluster the error falls as 1 / depth**2, so it is about depth times the change.
+        if depth * (top - last) <= 5e-5 * top:
+            break
+    return top
+
+
+class Probe:
+    """Lanczos quadrature on one vector of random signs, shared by a whole batch."""
+
+    def __init__(self, form: Standard) -> None:
+        self._form = form
+
+    def release(self) -> None:
+        """Free the run's vectors, if there has been a run."""
+        if "run" in vars(self):
+            self.run.release()
+
+    @cached_property
+    def _vector(self) -> Array:
+        form = self._form
+        b = signs((1, *form.operator.codomain), form.data)
+        return b if form.colour is None else b * like(form.colour, b)
+
+    @cached_property
+    def run(self) -> Bidiagonal:
+        """The bidiagonalisation from the probe."""
+        return _run(self._form, self._vector, keep=False)
+
+    @cached_property
+    def image(self) -> Array:
+        """A* times the probe, as a row."""
+        return flat(self._form.operator.adjoint(self._vector)) / self._form.rescale
+
+
+class Krylov(Spectrum):
+    """The Ritz values of one data set, after `depth` steps."""
+
+    def __init__(self, form: Standard, probe: Probe, coarser: Krylov | None = None, depth: int = 2):
+        self._form, self._probe = form, probe
+        self._run: Bidiagonal = coarser._run if coarser else _run(form, form.data, keep=True)
+        self._coarse: Ritz | None = coarser._ritz if coarser else None
+        self.depth: int = self._run.grow(min(depth, DEEPEST))
+        self._ritz: Ritz = self._run.ritz(self.depth)
+        self.values, self.energy = self._ritz.s**2, self._ritz.z[None] ** 2
+        self.outside = form.outside + self._ritz.outside
+        if not (self._run.converged and self.depth == len(self._run.alphas)):
+            # Quadrature resolves what lies above the lowest node, and low-degree polynomials.
+            self.reach = max(1 / self.values[-1], 0.4 * self.depth**2 / self.values[0])
+
+    def grown(self, degree: float = math.inf) -> Spectrum | None:
+        if math.isinf(self.reach) or self.depth >= DEEPEST:
+            return None
+        stride = max(2, self.depth // (8 if self.depth < 200 else 4))
+        return Krylov(self._form, self._probe, self, int(min(self.depth + stride, degree)))
+
+    @cached_property
+    def trace(self) -> Trace:
+        if self._form.density is not None:
+            gains, counts = self._form.density
+            return Trace(*binned((gains / self._form.rescale) ** 2, counts))
+        run = self._probe.run
+        # The data can converge before the probe has, as when they hold few directions.
+        depth = min(2 * self.depth + 8, DEEPEST) if math.isinf(self.reach) else self.depth
+        ritz = run.ritz(run.grow(depth))
+        nodes, weights = self._correction()
+        return Trace(np.r_[ritz.s**2, nodes], np.r_[ritz.z**2, weights])
+
+    def _correction(self) -> Trace:
+        """Count each direction that has converged as exactly one, whatever the probe saw there.
+
+        This keeps the trace unbiased and removes its variance where few directions matter.
+        """
+        s, _, _, right = self._ritz
+        if not 0 < self.depth <= self._run.orthogonal_depth or self._form.colour is not None:
+            return Trace(s[:0], s[:0])
+        done = np.abs(right[-1]) * self._run.betas[self.depth - 1] <= 1e-2 * s
+        seen = to_host(self._probe.image @ conj(self._run.orthogonal_basis(self.depth)).T)[0]
+        return Trace(s[done] ** 2, 1 - np.abs(seen @ right[:, done] / s[done]) ** 2)
+
+    @staticmethod
+    def _coefficients(ritz: Ritz, filter: Filter) -> Host:
+        return np.asarray((filter(ritz.s**2, ritz.z[None] ** 2) * ritz.s * ritz.z) @ ritz.right.T)
+
+    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:
+        if math.isinf(self.reach) or degree <= self.depth:
+            return True
+        return self._coarse is not None and agree(
+            self._coefficients(self._ritz, filter),
+            self._coefficients(self._coarse, filter),
+            tolerance,
+        )
+
+    def synthesise(self, filter: Filter) -> Array:
+        c = self._coefficients(self._ritz, filter)[0]
+        # The run may have looked far past this iterate; leave out what adds nothing to it.
+        tail = np.sqrt(np.cumsum(c[::-1] ** 2))[::-1]
+        small = 1e-14 if self._run.orthogonal_depth else 1e-6
+        return self._run.combine(c[tail > small * np.linalg.norm(c)])
+
+    def release(self) -> None:
+        self._run.release()
