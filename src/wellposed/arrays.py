@@ -18,11 +18,12 @@ Host: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
 _BLOCK = 4096
+_WORKING = frozenset(map(np.dtype, ["float32", "float64", "complex64", "complex128"]))
 
 
 def is_foreign(x: object) -> bool:
     """Whether `x` is an array of a library other than NumPy."""
-    return not isinstance(x, np.ndarray | np.generic) and array_api_compat.is_array_api_obj(x)
+    return not isinstance(x, (np.ndarray, np.generic)) and array_api_compat.is_array_api_obj(x)
 
 
 def namespace(x: Array) -> Any:
@@ -41,6 +42,8 @@ def to_host(x: Array) -> Host:
 
 def dtype_of(x: Array) -> np.dtype[Any]:
     """The NumPy type that holds `x`: single precision stays single, all else becomes double."""
+    if isinstance(x, np.ndarray) and x.dtype in _WORKING:
+        return np.dtype(x.dtype)
     xp = namespace(x)
     dtype = x.dtype.newbyteorder("=") if xp is np else x.dtype
     if xp.isdtype(dtype, "complex floating"):
@@ -82,7 +85,12 @@ def conj(x: Array) -> Array:
 
 def flat(x: Array) -> Array:
     """A batch with each member as one row."""
-    return namespace(x).reshape(x, (x.shape[0], math.prod(x.shape[1:])))
+    return x if x.ndim == 2 else namespace(x).reshape(x, (x.shape[0], math.prod(x.shape[1:])))
+
+
+def joined(batches: list[Array]) -> Array:
+    """Several batches as one."""
+    return batches[0] if len(batches) == 1 else namespace(batches[0]).concat(batches)
 
 
 def each(values: Host, batch: Array) -> Array:
@@ -90,19 +98,24 @@ def each(values: Host, batch: Array) -> Array:
     return like(values.reshape(-1, *[1] * (batch.ndim - 1)), batch)
 
 
-def squared_norms(x: Array) -> Host:
-    """Each member's squared norm, accumulated in double precision."""
-    xp, x = namespace(x), flat(x)
+def inner_products(x: Array, y: Array) -> Host:
+    """The real part of each member's inner product, accumulated in double precision."""
+    xp, x, y = namespace(x), flat(x), flat(y)
     members, size = x.shape
     # Short dot products lose few digits, and do not wake BLAS threads that would fight the FFT's.
     whole = size // _BLOCK * _BLOCK
     total = np.zeros(members)
     if whole:
-        blocks = xp.reshape(x[:, :whole], (members, -1, _BLOCK))
-        total += to_host(xp.vecdot(blocks, blocks)).real.sum(axis=1, dtype=float)
+        blocks = (xp.reshape(v[:, :whole], (members, -1, _BLOCK)) for v in (x, y))
+        total += to_host(xp.vecdot(*blocks)).real.sum(axis=1, dtype=float)
     if whole < size:
-        total += to_host(xp.vecdot(x[:, whole:], x[:, whole:])).real
+        total += to_host(xp.vecdot(x[:, whole:], y[:, whole:])).real
     return total
+
+
+def squared_norms(x: Array) -> Host:
+    """Each member's squared norm."""
+    return inner_products(x, x)
 
 
 def magnitudes(x: Array) -> Host:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Host, namespace
+from .arrays import Array, Host, joined
 from .methods import Landweber, Method
 from .path import Path, SpectralPath
 from .problem import Problem
@@ -103,6 +103,14 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
         path = longer
 
 
+def through(path: Path, steps: Host) -> Path:
+    """The path over these steps, or over as many as the budget allows."""
+    path = path.over(steps)
+    while longer := path.extend():
+        path = longer
+    return path
+
+
 def _estimate_noise(path: Path) -> Host:
     noise = search(path, auto, math.inf).noise
     path.release()
@@ -117,11 +125,6 @@ def paths(problem: Problem, plan: Plan) -> Iterator[Path]:
         start = partial(SpectralPath, form, spectrum, scale)
         noise = cache(partial(_estimate_noise, start(Landweber(), NotImplemented)))
         yield start(plan.method, noise, plan.max_steps)
-
-
-def joined(batches: list[Array]) -> Array:
-    """Groups of members as one batch."""
-    return batches[0] if len(batches) == 1 else namespace(batches[0]).concat(batches)
 
 
 def run(problem: Problem, plan: Plan, report: Report = silent) -> tuple[Array, list[Run]]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import driver, summary
-from .arrays import Array, Host, each, magnitudes, namespace, squared_norms
+from .arrays import Array, Host, each, joined, magnitudes, namespace, squared_norms
 from .curves import Curves
 from .driver import Plan, Run, Status
 from .methods.base import geometric
@@ -125,8 +125,7 @@ class Fit:
         if isinstance(self._plan.stop, int):
             k = self._runs[0].steps[0]
             grid = np.unique(np.append(geometric(k, self._plan.method.per_octave), k))
-            whole = _Through(tuple(grid))
-            paths = [driver.search(path, whole, k).path for path in paths]
+            paths = [driver.through(path, grid) for path in paths]
         else:
             rules[self.rule] = self._plan.stop
         del rules["converged"]
@@ -157,16 +156,7 @@ class Fit:
             if not resolved:
                 raise ValueError(f"Step {own.max():.0f} is too far along for this operator.")
             answers.append(x)
-        return self._answer(driver.joined(answers))
+        return self._answer(joined(answers))
 
     def __repr__(self) -> str:
         return summary.describe(self)
-
-
-class _Through(NamedTuple):
-    """A rule that only walks through its candidates."""
-
-    candidates: tuple[float, ...]
-
-    def __call__(self, path: Any) -> Any:
-        return RULES["converged"](path)

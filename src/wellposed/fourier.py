@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from . import threads
-from .arrays import Array, Shape, is_complex, namespace
+from .arrays import Array, Host, Shape, is_complex, namespace
 
 _WORTH_THREADS = 2**17
 
@@ -36,6 +36,34 @@ def restore(f: Array, size: Shape, *, real: bool) -> Array:
     if len(size) > 1:  # Apart from the last axis, so that SciPy works in place.
         f = fft.ifftn(f, axes=tuple(range(-len(size), -1)), **options)
     return (fft.irfft if real else fft.ifft)(f, n=size[-1], **options)
+
+
+class Workspace:
+    """Circular convolution of NumPy arrays on one thread, in buffers that it reuses."""
+
+    def __init__(self, leading: Shape, size: Shape, transfer: Host, dtype: np.dtype[Any]) -> None:
+        self._padded = np.empty(leading + size, dtype)
+        self._f = np.empty(leading + transfer.shape, transfer.dtype)
+        self._transfer, self._axes = transfer, range(-len(size), 0)
+        real = dtype.kind != "c"
+        self._there: Any = np.fft.rfft if real else np.fft.fft
+        self._back: Any = np.fft.irfft if real else np.fft.ifft
+
+    def convolve(self, x: Host) -> Host:
+        """The result for `x` padded with zeros. The next call overwrites it."""
+        padded, f, inside = self._padded, self._f, [slice(n) for n in x.shape]
+        padded[tuple(inside)] = x
+        for axis in self._axes:
+            padded[(*inside[:axis], slice(x.shape[axis], None))] = 0
+        # With any other norm, NumPy would transform single precision in double.
+        self._there(padded, norm="ortho", out=f)
+        for axis in self._axes[:-1]:
+            np.fft.fft(f, axis=axis, norm="ortho", out=f)
+        f *= self._transfer
+        for axis in self._axes[:-1]:
+            np.fft.ifft(f, axis=axis, norm="ortho", out=f)
+        self._back(f, padded.shape[-1], norm="ortho", out=padded)
+        return padded
 
 
 def cosine(x: Array, ndim: int, *, inverse: bool = False) -> Array:

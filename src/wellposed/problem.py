@@ -51,6 +51,7 @@ class Problem:
         data = layout.gather(own(y), layout.data, operator.codomain, "y")
         if start is not None:
             start = layout.gather(own(start), layout.answer, operator.domain, "start")
+            start = start if namespace(start).any(start != 0) else None
         if isinstance(operator, Foreign) and options.get("check_adjoint", True):
             check_adjoint(operator, data)
         noise = options.get("noise")

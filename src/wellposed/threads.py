@@ -32,6 +32,19 @@ def _pool(size: int, _process: int) -> ThreadPoolExecutor:
 def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` on each item, side by side. Inside `work`, the budget is one thread."""
     size = count()
-    if size == 1 or len(items) == 1:
+    lanes = min(size, len(items))
+    if lanes <= 1:
         return [work(item) for item in items]
-    return list(_pool(size, os.getpid()).map(work, items))
+
+    def lane(first: int) -> list[R]:
+        return [work(item) for item in items[first::lanes]]
+
+    # The caller takes a share, since waking a thread can cost as much as a small item.
+    others = [_pool(size - 1, os.getpid()).submit(lane, first) for first in range(1, lanes)]
+    token = limit.set(1)
+    try:
+        shares = [lane(0)]
+    finally:
+        limit.reset(token)
+    shares += [other.result() for other in others]
+    return [shares[index % lanes][index // lanes] for index in range(len(items))]

@@ -84,9 +84,9 @@ class Method(ABC):
         """How many steps it can take."""
         return math.inf
 
-    def degree(self, k: float) -> float:
-        """The number of products with A* that give the k-th iterate exactly."""
-        return k
+    def degrees(self, k: float) -> tuple[float, float]:
+        """The Golub-Kahan steps worth taking before any test, and those that are exact, for k."""
+        return 0, k
 
     def parameter(self, k: Host, scale: Scale) -> Host | None:  # noqa: ARG002
         """A filter's own parameter at step k, in the caller's units."""

@@ -41,5 +41,8 @@ class CGLS(Recurrence):
     adaptive: ClassVar[bool] = True
     conjugate: ClassVar[bool] = True
 
+    def degrees(self, k: float) -> tuple[float, float]:
+        return min(k, 100), k
+
     def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
         return (Q for Q, _, _ in _descend(lam, inner, conjugate=self.conjugate))

@@ -44,6 +44,8 @@ class Operator(ABC):
     """The narrowest type that it computes in; wider data widen it."""
     dense: bool = False
     """Whether a batch of products costs far less than its members one by one."""
+    gram: Callable[[Array, float, Array], Array] | None = None
+    """(y, weight, w) -> A A* y - weight * w, if that costs about as much as one product."""
 
     @abstractmethod
     def forward(self, x: Array) -> Array:
@@ -52,6 +54,18 @@ class Operator(ABC):
     @abstractmethod
     def adjoint(self, y: Array) -> Array:
         """A* y for each member."""
+
+    def forward_less(self, x: Array, weight: float, y: Array) -> Array:
+        """A x - weight * y, for an operator that can save a pass over memory."""
+        out = self.forward(x)
+        out -= weight * y
+        return out
+
+    def adjoint_less(self, y: Array, weight: float, x: Array) -> Array:
+        """A* y - weight * x."""
+        out = self.adjoint(y)
+        out -= weight * x
+        return out
 
     def diagonalise(self, beside: Array) -> Diagonalised | None:  # noqa: ARG002
         """A cheap exact diagonalisation for data like `beside`, if there is one."""

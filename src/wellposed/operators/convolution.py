@@ -50,11 +50,12 @@ class Convolution(Operator):
         self.margins = [(w - 1 - w // 2, w // 2) for w in widths]
         scene = tuple(n + w - 1 for n, w in zip(self._size, widths, strict=True))
         offsets = tuple(w - 1 for w in widths)
-        self.domain, self.frame, self._padding = self.codomain, (...,), None
+        self.domain, self._padding = self.codomain, None
+        self.frame: tuple[Any, ...] = (...,)
         if boundary == "open":
             self.domain = self.codomain[: -len(widths)] + scene
             inside = zip(self.margins, self._size, strict=True)
-            self.frame: tuple[Any, ...] = (..., *(slice(m, m + n) for (m, _), n in inside))
+            self.frame = (..., *(slice(m, m + n) for (m, _), n in inside))
         elif boundary == "zero":
             scene, offsets = self._size, tuple(w // 2 for w in widths)
         else:
@@ -62,13 +63,25 @@ class Convolution(Operator):
         self._blur = Sliding(self.psf, scene, self._size, offsets)
         back = tuple(w - 1 - offset for w, offset in zip(widths, offsets, strict=True))
         self._spread = Sliding(np.flip(self.psf).conj(), self._size, scene, back)
+        if boundary == "open":  # Nothing is cut off between A* and A, so they are one convolution.
+            doubled, wide = tuple(2 * w - 1 for w in widths), np.result_type(self.psf, float)
+            both = Sliding(self.psf.astype(wide), widths, doubled, (0,) * len(widths))
+            self.gram = Sliding(
+                both(np.flip(self.psf).conj().astype(wide)), self._size, self._size, offsets
+            )
 
     def forward(self, x: Array) -> Array:
-        return self._blur(self._padding.forward(x) if self._padding else x)
+        return self.forward_less(x, 0, None)
 
     def adjoint(self, y: Array) -> Array:
         scene = self._spread(y)
         return self._padding.adjoint(scene) if self._padding else scene
+
+    def forward_less(self, x: Array, weight: float, y: Array) -> Array:
+        return self._blur(self._padding.forward(x) if self._padding else x, weight, y)
+
+    def adjoint_less(self, y: Array, weight: float, x: Array) -> Array:
+        return super().adjoint_less(y, weight, x) if self._padding else self._spread(y, weight, x)
 
     def magnitude(self, beside: Array) -> float:  # noqa: ARG002
         return float(np.abs(self.psf).sum()) or 1.0

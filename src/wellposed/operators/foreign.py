@@ -66,7 +66,7 @@ class Foreign(Operator):
 
 
 def check_adjoint(operator: Operator, beside: Array) -> None:
-    """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, as far as rounding allows."""
+    """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, to within rounding."""
     rng, dtype = np.random.default_rng(0), dtype_of(beside)
 
     def draw(shape: Shape) -> Array:
@@ -92,5 +92,5 @@ def check_adjoint(operator: Operator, beside: Array) -> None:
         raise ValueError(
             f"The operator's adjoint is wrong: <A x, y> and <x, A* y> differ by "
             f"{abs(left - right) / size:.2g} of their size. rmatvec must apply the conjugate "
-            "transpose of matvec. For a pair that is unmatched on purpose, pass check_adjoint=False."
+            "transpose of matvec. If they differ on purpose, pass check_adjoint=False."
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,19 +12,31 @@ import numpy as np
 from .. import fourier, threads
 from ..arrays import Array, Host, Shape, cast, dtype_of, is_complex, is_foreign, namespace
 
-_TILE = {1: 2**15, 2: 512, 3: 128}
+_TILE = {1: 2**17, 2: 512, 3: 128}
+_WORTH_HALVING = 2**15
 
 
 class _Piece(NamedTuple):
-    """Along one axis: the input that a tile reads, the part of its result kept, and where."""
+    """The input that a tile reads, the part of its result kept, and where."""
 
-    source: slice
-    kept: slice
-    target: slice
+    source: Any
+    kept: Any
+    target: Any
 
 
-def _pieces(inputs: int, outputs: int, width: int, offset: int, tile: int) -> list[_Piece]:
-    count = math.ceil(outputs / (tile - width + 1)) if outputs > tile >= 4 * width else 1
+def _counts(outputs: Shape, widths: Shape) -> list[int]:
+    """How many tiles to cut along each axis. It ignores the thread count, so results do too."""
+    tile = _TILE.get(len(outputs), 0)
+    counts = [
+        math.ceil(n / (tile - w + 1)) if n > tile >= 4 * w else 1
+        for n, w in zip(outputs, widths, strict=True)
+    ]
+    if max(counts) == 1 and math.prod(outputs) >= _WORTH_HALVING and outputs[0] >= 6 * widths[0]:
+        counts[0] = 2
+    return counts
+
+
+def _pieces(inputs: int, outputs: int, width: int, offset: int, count: int) -> list[_Piece]:
     pieces = []
     for start, stop in itertools.pairwise(outputs * i // count for i in range(count + 1)):
         low, high = max(start + offset - width + 1, 0), min(stop + offset, inputs)
@@ -42,35 +55,59 @@ class Sliding:
     """out[i] = sum over j of kernel[j] x[i + offset - j], with x zero beyond its edges."""
 
     def __init__(self, kernel: Host, inputs: Shape, outputs: Shape, offsets: Shape) -> None:
+        # Rows of zeros around the kernel would only lengthen the transforms.
+        large = np.abs(kernel) > 1e-15 * np.abs(kernel).max()
+        cut = [
+            slice(index.min(initial=offset), index.max(initial=offset) + 1)
+            for index, offset in zip(np.nonzero(large), offsets, strict=True)
+        ]
+        kernel = kernel[tuple(cut)]
+        offsets = tuple(offset - part.start for offset, part in zip(offsets, cut, strict=True))
         self.kernel, self.outputs = kernel, outputs
         self._axes = list(zip(inputs, outputs, kernel.shape, offsets, strict=True))
         self._plans: dict[tuple[np.dtype[Any], bool], tuple[Any, Shape, Array]] = {}
+        self._spaces: dict[Any, fourier.Workspace] = {}
 
-    def _plan(self, x: Array) -> tuple[list[tuple[_Piece, ...]], Shape, Array]:
+    def _plan(self, x: Array) -> tuple[list[_Piece], Shape, Array]:
         key = dtype_of(x), is_foreign(x)
         if key not in self._plans:
-            tile = 0 if is_foreign(x) else _TILE.get(self.kernel.ndim, 0)
-            axes = [_pieces(*axis, tile) for axis in self._axes]
+            ndim = self.kernel.ndim
+            counts = [1] * ndim if is_foreign(x) else _counts(self.outputs, self.kernel.shape)
+            axes = [_pieces(*axis, n) for axis, n in zip(self._axes, counts, strict=True)]
             size = tuple(map(_length, axes, self.kernel.shape))
             transfer = fourier.transform(cast(self.kernel, dtype_of(x), x), size)
-            self._plans[key] = list(itertools.product(*axes)), size, transfer
+            tiles = [
+                _Piece(*((..., *part) for part in zip(*tile, strict=True)))
+                for tile in itertools.product(*axes)
+            ]
+            self._plans[key] = tiles, size, transfer
         return self._plans[key]
 
-    def __call__(self, x: Array) -> Array:
+    def __call__(self, x: Array, weight: float = 0, less: Array = None) -> Array:
+        """The convolution of a batch, minus `weight * less`."""
         tiles, size, transfer = self._plan(x)
-
-        def convolve(tile: tuple[_Piece, ...]) -> Array:
-            f = fourier.transform(x[(..., *(piece.source for piece in tile))], size)
+        if len(tiles) == 1:
+            f = fourier.transform(x[tiles[0].source], size)
             f *= transfer
             whole = fourier.restore(f, size, real=not is_complex(x))
-            return whole[(..., *(piece.kept for piece in tile))]
+            kept = whole[tiles[0].kept]
+            return kept - weight * less if weight else namespace(x).asarray(kept, copy=True)
+        leading = x.shape[: -len(size)]
+        out = np.empty(leading + self.outputs, x.dtype)
 
-        if len(tiles) == 1:
-            return namespace(x).asarray(convolve(tiles[0]), copy=True)
-        out = np.empty(x.shape[: -len(size)] + self.outputs, x.dtype)
-
-        def fill(tile: tuple[_Piece, ...]) -> None:
-            out[(..., *(piece.target for piece in tile))] = convolve(tile)
+        def fill(tile: _Piece) -> None:
+            # Each thread keeps its own buffers, which then stay in its core's cache.
+            key = threading.get_ident(), leading, x.dtype
+            if key not in self._spaces:
+                self._spaces[key] = fourier.Workspace(leading, size, transfer, x.dtype)
+            kept, target = self._spaces[key].convolve(x[tile.source])[tile.kept], out[tile.target]
+            if weight:
+                np.subtract(kept, np.multiply(less[tile.target], weight, out=target), out=target)
+            else:
+                target[...] = kept
 
         threads.spread(fill, tiles)
         return out
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_plans": {}, "_spaces": {}}

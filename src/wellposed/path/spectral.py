@@ -67,7 +67,7 @@ class SpectralPath(Path):
     def _offered(self) -> Host:
         steps = self.wanted
         if steps is None:
-            smallest = self.spectrum.values.min(initial=self.scale.top() or 1.0)
+            smallest = min(self.spectrum.values[-1:], default=1.0)
             steps = self.method.candidates(self.scale, self.spectrum.reach, smallest, self.horizon)
         allowed = steps[steps < self.max_steps]
         return allowed if len(allowed) == len(steps) else np.append(allowed, self.max_steps)
@@ -77,7 +77,12 @@ class SpectralPath(Path):
         """The filter at the data's eigenvalues, for the candidates within reach."""
         spectrum = self.spectrum
         Q, clock = self.method.evaluate(spectrum.values, self._offered, self.scale, spectrum.energy)
-        count = max(1, int(np.sum(np.maximum.accumulate(clock.min(axis=0)) <= spectrum.reach)))
+        earliest = np.maximum.accumulate(clock.min(axis=0))
+        trusted = earliest <= spectrum.reach
+        if self.method.adaptive and math.isfinite(spectrum.reach):
+            # Such a method soon solves the small problem, and then only seems to stand still.
+            trusted[1:] &= earliest[1:] > earliest[:-1] * (1 + 1e-9)
+        count = max(1, int(np.cumprod(trusted).sum()))
         return Filtered(Q[:, :count], clock[:, :count])
 
     @cached_property
@@ -192,17 +197,19 @@ class SpectralPath(Path):
         distinct, which = np.unique(steps, return_inverse=True)
         method, spectrum = self.method, self.spectrum
 
-        def filter(lam: Host, energy: Host) -> Host:
+        def own(lam: Host, energy: Host) -> Host:
             Q = method.evaluate(lam, distinct, self.scale, energy).Q
             return np.asarray(Q[np.arange(len(steps)) if len(Q) > 1 else 0, which])
 
-        degree = method.degree(distinct[-1])
-        while not (resolved := spectrum.resolves(filter, degree, method.tolerance)):
-            finer = spectrum.grown(degree)
+        least, degree = method.degrees(distinct[-1])
+        if spectrum.depth < least:
+            spectrum = spectrum.grown(least, degree) or spectrum
+        while not (resolved := spectrum.resolves(own, degree, method.tolerance)):
+            finer = spectrum.grown(0, degree)
             if finer is None or report(replace(self, spectrum=finer)):
                 break
             spectrum = finer
-        return self.form.answer(spectrum.synthesise(filter)), resolved
+        return self.form.answer(spectrum.synthesise(own)), resolved
 
     def release(self) -> None:
         self.spectrum.release()

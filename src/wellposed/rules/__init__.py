@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .default import auto
 from .base import Choice, Rule, converged
+from .default import auto
 from .penalty import Penalty
 
 __all__ = ["RULES", "Choice", "Penalty", "Rule", "auto", "name_of"]

@@ -72,7 +72,7 @@ class Penalty:
         """L_k for the first candidates, whose T_k and S_k these are."""
         if self.weights is None:
             return self.default_weights(variance, peak)
-        return np.asarray(self.weights)[: variance.shape[-1]] + np.zeros_like(variance)
+        return np.broadcast_to(np.asarray(self.weights)[: variance.shape[-1]], variance.shape)
 
     def penalty(self, variance: Host, peak: Host) -> Host:
         """pen(k) under unit noise, from T_k and S_k."""

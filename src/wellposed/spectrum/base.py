@@ -42,14 +42,14 @@ class Spectrum(ABC):
         """The quadrature rule for traces."""
 
     @abstractmethod
-    def synthesise(self, filter: Filter) -> Array:
+    def synthesise(self, Q: Filter) -> Array:
         """Q(A*A) A* y for each member."""
 
-    def grown(self, degree: float = math.inf) -> Spectrum | None:  # noqa: ARG002
-        """A finer spectrum, for polynomials up to `degree`; None if there can be no finer."""
+    def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
+        """A finer spectrum, with its depth in this range; None if there can be no finer."""
         return None
 
-    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
         """Whether `synthesise` is right to `tolerance` for a filter of this polynomial degree."""
         return True
 
@@ -57,11 +57,12 @@ class Spectrum(ABC):
         """Free the large arrays that can be computed again."""
 
 
-def agree(fine: Host, coarse: Host, tolerance: float) -> bool:
-    """Whether each row of `fine` is within `tolerance` of the shorter row of `coarse`."""
-    change = fine.copy()
-    change[:, : coarse.shape[1]] -= coarse
-    return bool(np.all(np.linalg.norm(change, axis=1) <= tolerance * np.linalg.norm(fine, axis=1)))
+def change(fine: Host, coarse: Host) -> float:
+    """The largest relative distance from a row of `fine` to the shorter row of `coarse`."""
+    difference = fine.copy()
+    difference[:, : coarse.shape[1]] -= coarse
+    size = np.maximum(np.linalg.norm(fine, axis=1), 1e-300)
+    return float(np.max(np.linalg.norm(difference, axis=1) / size))
 
 
 def binned(values: Host, counts: Host, *energies: Host) -> tuple[Host, ...]:

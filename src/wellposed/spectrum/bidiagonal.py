@@ -9,14 +9,26 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..arrays import Array, Host, conj, dtype_of, epsilon, flat, like, namespace, squared_norms
+from ..arrays import (
+    Array,
+    Host,
+    Shape,
+    dtype_of,
+    epsilon,
+    flat,
+    inner_products,
+    namespace,
+    squared_norms,
+    to_host,
+)
 from ..operators.base import Operator
+from .basis import Basis, weighted_sum
 
 MEMORY = 768 * 2**20
 """The bytes of basis vectors that one run keeps. Later vectors are computed again when needed."""
 
 _ORTHOGONAL = 2**23
-_LARGEST_SVD = 200
+_LARGEST_SVD = 600
 
 
 class Ritz(NamedTuple):
@@ -28,20 +40,29 @@ class Ritz(NamedTuple):
     right: Host
 
 
+class _Vector(NamedTuple):
+    """A unit vector times `size`. Normalising every vector would cost a pass over memory."""
+
+    raw: Array
+    size: float
+
+
 class _State(NamedTuple):
-    u: Array
-    v: Array
+    u: _Vector
+    v: _Vector
     alpha: float
     beta: float
 
 
-def _normalise(x: Array) -> tuple[Array, float]:
+def _measured(x: Array, *, unit: bool = False) -> tuple[_Vector, float]:
+    """`x`, brought back to unit size if need be, and its norm."""
     norm = math.sqrt(squared_norms(x)[0])
     if not math.isfinite(norm):
         raise ValueError("The operator returned NaN or infinite values. Check its definition.")
-    if norm:
-        x *= 1 / norm
-    return x, norm
+    if 1e-4 < norm < 1e4 and not unit:
+        return _Vector(x, norm), norm
+    x *= 1 / (norm or 1)
+    return _Vector(x, 1.0), norm
 
 
 class Bidiagonal:
@@ -62,32 +83,36 @@ class Bidiagonal:
         self._norm = math.sqrt(squared_norms(start)[0])
         self.alphas: list[float] = []
         self.betas: list[float] = []
+        self._sizes: list[float] = []
         self._residuals = [self._norm]
         self._cosine, self._largest = 1.0, 0.0
         self.converged = self._norm == 0
+        self._basis = Basis()
         self.release()
 
     def release(self) -> None:
         """Forget the vectors; they are computed again if they are needed."""
-        self._basis: list[Array] = []
-        self._stacked: Array = None
+        self._basis.clear()
         self._state: _State | None = None
         self._checkpoint: _State | None = None
         self._depth = 0
 
-    def _step(self, state: _State | None, basis: Array = None) -> _State:
-        u = state.u if state else self._start * (1 / self._norm)
-        v = self._scaled(self._operator.adjoint(u))
+    def _step(self, state: _State | None, *, orthogonal: bool = False) -> _State:
+        A, u = self._operator, state.u if state else _Vector(self._start, self._norm)
         if state:
-            v -= state.beta * state.v
-        if basis is not None:
-            for _ in range(2):
-                v -= namespace(v).reshape(conj(conj(flat(v)) @ basis.T) @ basis, v.shape)
-        v, alpha = _normalise(v)
-        w = self._scaled(self._operator.forward(v))
-        w -= alpha * u
-        w, beta = _normalise(w)
-        return _State(w, v, alpha, beta)
+            x = A.adjoint_less(
+                u.raw, self._rescale * state.beta * u.size / state.v.size, state.v.raw
+            )
+        else:
+            x = A.adjoint(u.raw)
+        x = self._scaled(x)
+        if orthogonal:
+            x = self._basis.reject(self._basis.reject(x))
+        v, norm = _measured(x, unit=orthogonal)
+        alpha = norm / u.size
+        y = A.forward_less(v.raw, self._rescale * alpha * v.size / u.size, u.raw)
+        following, norm = _measured(self._scaled(y))
+        return _State(following, v, alpha, norm / v.size)
 
     def _scaled(self, x: Array) -> Array:
         return x if self._rescale == 1 else x / self._rescale
@@ -96,12 +121,9 @@ class Bidiagonal:
         orthogonal = self._depth < self.orthogonal_depth
         if self._depth == self._room:
             self._checkpoint = self._state
-        self._state = state = self._step(self._state, self._stacked if orthogonal else None)
-        if orthogonal:
-            rows = [self._stacked, flat(state.v)] if self._depth else [flat(state.v)]
-            self._stacked = namespace(state.v).concat(rows)
-        elif self._depth < self._room:
-            self._basis.append(state.v)
+        self._state = state = self._step(self._state, orthogonal=orthogonal)
+        if self._depth < self._room:
+            self._basis.append(state.v.raw)
         self._depth += 1
         return state
 
@@ -109,7 +131,7 @@ class Bidiagonal:
         """Run to `depth` steps, or until least squares is solved; return the depth reached."""
         tolerance = 4 * epsilon(self._start)
         while len(self.alphas) < depth and not self.converged:
-            _, _, alpha, beta = self._advance()
+            _, v, alpha, beta = self._advance()
             if self._depth <= len(self.alphas):
                 continue
             # LSQR's recurrences give |A* r| / |r| before the step, and |r| after it.
@@ -119,6 +141,7 @@ class Bidiagonal:
             if not self.converged:
                 self.alphas.append(alpha)
                 self.betas.append(beta)
+                self._sizes.append(v.size)
                 self._cosine = gradient / math.hypot(gradient, beta)
                 self._residuals.append(self._residuals[-1] * beta / math.hypot(gradient, beta))
                 self.converged = self._residuals[-1] <= tolerance * self._norm
@@ -129,42 +152,77 @@ class Bidiagonal:
         a, b = np.array(self.alphas[:depth]), np.array(self.betas[:depth])
         if depth == 0:
             return Ritz(a, a, self._norm**2, np.empty((0, 0)))
-        if depth <= _LARGEST_SVD:
+        lam, right = scipy.linalg.eigh_tridiagonal(
+            a**2 + b**2, a[1:] * b[:-1], check_finite=False, lapack_driver="stemr"
+        )
+        # Squaring B is quicker, but loses the singular values below the root of rounding.
+        if lam[0] > 1e-8 * lam[-1] or depth > _LARGEST_SVD:
+            s, right = np.sqrt(np.maximum(lam[::-1], 1e-16 * lam[-1])), right[:, ::-1]
+            z = self._norm * a[0] * right[0] / s
+        else:
             B = np.eye(depth + 1, depth) * a + np.eye(depth + 1, depth, -1) * b
             U, s, Vt = np.linalg.svd(B, full_matrices=False)
             z, right = self._norm * U[0], Vt.T
-        else:
-            lam, right = scipy.linalg.eigh_tridiagonal(a**2 + b**2, a[1:] * b[:-1])
-            s, right = np.sqrt(np.maximum(lam[::-1], 1e-16 * lam[-1])), right[:, ::-1]
-            z = self._norm * a[0] * right[0] / s
         rank = np.sum(s > 8 * epsilon(self._start) * s[0])
         outside = self._residuals[depth] ** 2 + np.sum(z[rank:] ** 2)
         return Ritz(s[:rank], z[:rank], outside, right[:, :rank])
 
-    def orthogonal_basis(self, depth: int) -> Array:
-        """The first columns of V, as rows; `depth` is at most `orthogonal_depth`."""
+    def coordinates(self, x: Array, depth: int) -> Host:
+        """V* x for the first columns of V; `depth` is at most `orthogonal_depth`."""
         while self._depth < depth:
             self._advance()
-        return self._stacked[:depth, :]
+        return np.concatenate([to_host(part)[0] for part in self._basis.coordinates(x)])[:depth]
 
     def combine(self, coefficients: Host) -> Array:
         """V times these coefficients, as a batch of one."""
-        xp, depth = namespace(self._start), len(coefficients)
-        stacked, shape = min(depth, self.orthogonal_depth), (1, *self._operator.domain)
-        if stacked:
-            weights = like(coefficients[None, :stacked], self._start)
-            x = xp.reshape(weights @ self.orthogonal_basis(stacked), shape)
-        else:
-            x = xp.zeros(shape, dtype=self._start.dtype, device=self._start.device)
-        for weight, v in zip(coefficients[stacked:], self._later(depth), strict=False):
-            x += float(weight) * v
-        return x
+        return self._sum(coefficients, self._operator.domain)
 
-    def _later(self, depth: int) -> Iterator[Array]:
+    def _sum(self, coefficients: Host, shape: Shape) -> Array:
+        xp, rest = namespace(self._start), coefficients / self._sizes[: len(coefficients)]
+        x = xp.zeros((1, math.prod(shape)), dtype=self._start.dtype, device=self._start.device)
+        blocks = self._replay(len(coefficients))
+        while len(rest):
+            block = next(blocks)
+            count = min(block.shape[0], len(rest))
+            x += weighted_sum(rest[:count], block[:count, :])
+            rest = rest[count:]
+        return xp.reshape(x, (1, *shape))
+
+    def _replay(self, depth: int) -> Iterator[Array]:
+        """The columns of V as blocks of rows: those that are kept, then the rest afresh."""
         while self._depth < min(depth, self._room):
             self._advance()
-        yield from self._basis
+        yield from self._basis.blocks
         state = self._checkpoint if self._depth > self._room else self._state
         while True:
             state = self._step(state)
-            yield state.v
+            yield flat(state.v.raw)
+
+
+class GramBidiagonal(Bidiagonal):
+    """The same factorisation at half the cost, where A A* is as cheap to apply as A.
+
+    Lanczos on A A* gives U and B B*, from which B follows by Cholesky and V = A* U inv(B*).
+    The vectors that are kept are therefore U's. It needs a `rescale` of one.
+    """
+
+    def _step(self, state: _State | None, *, orthogonal: bool = False) -> _State:  # noqa: ARG002
+        assert self._operator.gram is not None
+        u = state.u if state else _Vector(self._start, self._norm)
+        if state:
+            weight = state.alpha * state.beta * u.size / state.v.size
+            y = self._operator.gram(u.raw, weight, state.v.raw)
+        else:
+            y = self._operator.gram(u.raw, 0, None)
+        diagonal = float(inner_products(u.raw, y)[0]) / u.size**2
+        y -= diagonal * u.raw
+        w, norm = _measured(y)
+        below = norm / u.size
+        alpha = math.sqrt(max(diagonal - (state.beta**2 if state else 0), 0))
+        return _State(w, u, alpha, below / alpha if alpha else 0)
+
+    def combine(self, coefficients: Host) -> Array:
+        weights, later = coefficients.copy(), 0.0
+        for j in reversed(range(len(weights))):
+            weights[j] = later = (weights[j] - self.betas[j] * later) / self.alphas[j]
+        return self._operator.adjoint(self._sum(weights, self._operator.codomain))

@@ -22,7 +22,7 @@ from ..arrays import (
     to_host,
 )
 from ..standard import Standard
-from .base import Filter, Spectrum, Trace, agree
+from .base import Filter, Spectrum, Trace, change
 
 _FIRST_RANK = 32
 
@@ -69,11 +69,11 @@ class Decomposed(Spectrum):
             return Trace(self.values, np.ones(self.values.size))
         return Trace(self.values, self._form.colour.ravel() ** 2 @ np.abs(to_host(self._U)) ** 2)
 
-    def _coefficients(self, filter: Filter) -> Host:
-        return np.asarray((filter(self.values, self.energy) * self._s * self._z) @ self._Vt.conj())
+    def _coefficients(self, Q: Filter) -> Host:
+        return np.asarray((Q(self.values, self.energy) * self._s * self._z) @ self._Vt.conj())
 
-    def synthesise(self, filter: Filter) -> Array:
-        x = like(self._coefficients(filter), self._form.data)
+    def synthesise(self, Q: Filter) -> Array:
+        x = like(self._coefficients(Q), self._form.data)
         if self._right is not None:
             x = x @ self._right.T
         return namespace(x).reshape(x, (-1, *self._form.operator.domain))
@@ -102,17 +102,17 @@ class Sketch(Decomposed):
         if len(self.values) == self.rank < min(A.shape):
             self.reach = 0.02 / self.values[-1]
 
-    def grown(self, degree: float = math.inf) -> Spectrum | None:  # noqa: ARG002
+    def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
         return self._grown
 
     @cached_property
     def _grown(self) -> Sketch | None:
         return None if math.isinf(self.reach) else Sketch(self._form, self)
 
-    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
         if math.isinf(self.reach):
             return True
         part = 3 * self.rank // 4
         coarse = Decomposed(self._form, Factors.of(self._core[:part, :part], self._left[:, :part]))
         # Where singular values fall this quickly, so does the error as the rank rises.
-        return agree(self._coefficients(filter), coarse._coefficients(filter), 2 * tolerance)
+        return change(self._coefficients(Q), coarse._coefficients(Q)) <= 2 * tolerance

@@ -32,6 +32,6 @@ class Exact(Spectrum):
     def trace(self) -> Trace:
         return self._trace
 
-    def synthesise(self, filter: Filter) -> Array:
-        Q = filter(self._lam, self.energy) * self._kept
-        return self._diagonal.synthesise(self._z * conj(self._s) * like(Q, self._z))
+    def synthesise(self, Q: Filter) -> Array:
+        factors = Q(self._lam, self.energy) * self._kept
+        return self._diagonal.synthesise(self._z * conj(self._s) * like(factors, self._z))

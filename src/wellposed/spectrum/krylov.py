@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Host, conj, flat, like, signs, to_host
+from ..arrays import Array, Host, epsilon, like, signs
 from ..standard import Standard
-from .base import Filter, Spectrum, Trace, agree, binned
-from .bidiagonal import Bidiagonal, Ritz
+from .base import Filter, Spectrum, Trace, binned, change
+from .bidiagonal import Bidiagonal, GramBidiagonal, Ritz
 
 DEEPEST = 4000
 """The most Golub-Kahan steps of any run, which bounds the small eigenproblem's memory."""
@@ -25,7 +25,9 @@ _LARGEST_ORTHOGONAL = 2**17
 def _run(form: Standard, start: Array, *, keep: bool) -> Bidiagonal:
     # Blurred pictures have dense spectra, on which orthogonality is lost only slowly.
     orthogonal = form.operator.shape[1] <= _LARGEST_ORTHOGONAL and form.density is None
-    return Bidiagonal(form.operator, form.rescale, start, orthogonal=orthogonal, keep=keep)
+    halved = form.operator.gram is not None and form.rescale == 1 and not orthogonal
+    kind = GramBidiagonal if halved else Bidiagonal
+    return kind(form.operator, form.rescale, start, orthogonal=orthogonal, keep=keep)
 
 
 def top_eigenvalue(form: Standard) -> float:
@@ -64,18 +66,25 @@ class Probe:
         return _run(self._form, self._vector, keep=False)
 
     @cached_property
+    def density(self) -> Trace:
+        """The operator's own account of its spectrum, which makes the probe needless."""
+        assert self._form.density is not None
+        gains, counts = self._form.density
+        return Trace(*binned((gains / self._form.rescale) ** 2, counts))
+
+    @cached_property
     def image(self) -> Array:
-        """A* times the probe, as a row."""
-        return flat(self._form.operator.adjoint(self._vector)) / self._form.rescale
+        """A* times the probe."""
+        return self._form.operator.adjoint(self._vector) / self._form.rescale
 
 
 class Krylov(Spectrum):
     """The Ritz values of one data set, after `depth` steps."""
 
-    def __init__(self, form: Standard, probe: Probe, coarser: Krylov | None = None, depth: int = 2):
+    def __init__(self, form: Standard, probe: Probe, coarser: Krylov | None = None, depth: int = 4):
         self._form, self._probe = form, probe
         self._run: Bidiagonal = coarser._run if coarser else _run(form, form.data, keep=True)
-        self._coarse: Ritz | None = coarser._ritz if coarser else None
+        self._coarser: tuple[Ritz, ...] = (coarser._ritz, *coarser._coarser[:1]) if coarser else ()
         self.depth: int = self._run.grow(min(depth, DEEPEST))
         self._ritz: Ritz = self._run.ritz(self.depth)
         self.values, self.energy = self._ritz.s**2, self._ritz.z[None] ** 2
@@ -84,17 +93,18 @@ class Krylov(Spectrum):
             # Quadrature resolves what lies above the lowest node, and low-degree polynomials.
             self.reach = max(1 / self.values[-1], 0.4 * self.depth**2 / self.values[0])
 
-    def grown(self, degree: float = math.inf) -> Spectrum | None:
+    def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:
         if math.isinf(self.reach) or self.depth >= DEEPEST:
             return None
-        stride = max(2, self.depth // (8 if self.depth < 200 else 4))
-        return Krylov(self._form, self._probe, self, int(min(self.depth + stride, degree)))
+        stride = max(3, self.depth // (8 if self.depth < 200 else 4))
+        return Krylov(
+            self._form, self._probe, self, int(min(max(self.depth + stride, least), most))
+        )
 
     @cached_property
     def trace(self) -> Trace:
         if self._form.density is not None:
-            gains, counts = self._form.density
-            return Trace(*binned((gains / self._form.rescale) ** 2, counts))
+            return self._probe.density
         run = self._probe.run
         # The data can converge before the probe has, as when they hold few directions.
         depth = min(2 * self.depth + 8, DEEPEST) if math.isinf(self.reach) else self.depth
@@ -111,27 +121,29 @@ class Krylov(Spectrum):
         if not 0 < self.depth <= self._run.orthogonal_depth or self._form.colour is not None:
             return Trace(s[:0], s[:0])
         done = np.abs(right[-1]) * self._run.betas[self.depth - 1] <= 1e-2 * s
-        seen = to_host(self._probe.image @ conj(self._run.orthogonal_basis(self.depth)).T)[0]
+        seen = self._run.coordinates(self._probe.image, self.depth)
         return Trace(s[done] ** 2, 1 - np.abs(seen @ right[:, done] / s[done]) ** 2)
 
     @staticmethod
-    def _coefficients(ritz: Ritz, filter: Filter) -> Host:
-        return np.asarray((filter(ritz.s**2, ritz.z[None] ** 2) * ritz.s * ritz.z) @ ritz.right.T)
+    def _coefficients(ritz: Ritz, Q: Filter) -> Host:
+        return np.asarray((Q(ritz.s**2, ritz.z[None] ** 2) * ritz.s * ritz.z) @ ritz.right.T)
 
-    def resolves(self, filter: Filter, degree: float, tolerance: float) -> bool:
+    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:
         if math.isinf(self.reach) or degree <= self.depth:
             return True
-        return self._coarse is not None and agree(
-            self._coefficients(self._ritz, filter),
-            self._coefficients(self._coarse, filter),
-            tolerance,
-        )
+        if len(self._coarser) < 2:
+            return False
+        fine, middle, coarse = (self._coefficients(r, Q) for r in (self._ritz, *self._coarser))
+        last, before = change(fine, middle), change(middle, coarse)
+        # What is left, were the changes to go on falling geometrically; with a margin.
+        ratio = min(max(last / max(before, 1e-300), 0.05), 0.9)
+        return 2 * last * ratio / (1 - ratio) <= tolerance
 
-    def synthesise(self, filter: Filter) -> Array:
-        c = self._coefficients(self._ritz, filter)[0]
+    def synthesise(self, Q: Filter) -> Array:
+        c = self._coefficients(self._ritz, Q)[0]
         # The run may have looked far past this iterate; leave out what adds nothing to it.
         tail = np.sqrt(np.cumsum(c[::-1] ** 2))[::-1]
-        small = 1e-14 if self._run.orthogonal_depth else 1e-6
+        small = epsilon(self._form.data)
         return self._run.combine(c[tail > small * np.linalg.norm(c)])
 
     def release(self) -> None:

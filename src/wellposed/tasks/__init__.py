@@ -1,1 +1,1 @@
-"""One call for each field's problem. A task builds an operator, picks defaults and calls `solve`."""
+"""One call for each field's problem. It builds an operator, picks defaults and calls `solve`."""

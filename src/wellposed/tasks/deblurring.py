@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, Host, Shape, cast, is_foreign, like, namespace, to_host
+from ..arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
 from ..fit import Fit, View
 from ..operators.convolution import Boundary, Convolution
 from ..operators.padding import Padding
@@ -93,8 +93,7 @@ def _channels(shape: Shape, ndim: int, axis: int | Literal["auto"] | None) -> _C
 def _picture(image: Any) -> Array:
     """The picture as numbers. Single precision holds integers of up to 16 bits exactly."""
     narrow = not is_foreign(image) and getattr(image, "itemsize", 8) <= 2
-    picture = checks.finite(image.astype("float32") if narrow else image, "The picture")
-    return picture
+    return checks.finite(image.astype("float32") if narrow else image, "The picture")
 
 
 def deblur(
