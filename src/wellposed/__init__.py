@@ -1,24 +1,66 @@
 """Linear inverse problems, solved by iterations that stop where the data say."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from . import operators
+from .bases import Basis
 from .driver import Status
 from .fit import Fit
-from .methods import CGLS, Landweber, Multistep
+from .methods import (
+    CGLS,
+    SIRT,
+    Cimmino,
+    Cutoff,
+    Filter,
+    Landweber,
+    Multistep,
+    Nesterov,
+    Nu,
+    Showalter,
+    SteepestDescent,
+    Tikhonov,
+    VariableStep,
+)
 from .options import Options
-from .rules import Choice, Penalty
+from .rules import Choice, Lepski, Penalty
 from .solver import solve
 from .tasks.deblurring import deblur
 
+if TYPE_CHECKING:
+    from . import problems, theory
+
 __all__ = [
     "CGLS",
+    "SIRT",
+    "Basis",
     "Choice",
+    "Cimmino",
+    "Cutoff",
+    "Filter",
     "Fit",
     "Landweber",
+    "Lepski",
     "Multistep",
+    "Nesterov",
+    "Nu",
     "Options",
     "Penalty",
+    "Showalter",
     "Status",
+    "SteepestDescent",
+    "Tikhonov",
+    "VariableStep",
     "deblur",
     "operators",
+    "problems",
     "solve",
+    "theory",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in ("problems", "theory"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

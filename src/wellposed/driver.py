@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Host, joined
+from .arrays import Array, Host, joined, squared_norms
+from .bases import Basis, Projector, ample_dimension
 from .methods import Landweber, Method
+from .methods.base import geometric
 from .path import Path, SpectralPath
 from .problem import Problem
 from .rules import Choice, Rule, auto
-from .rules.base import at
+from .rules.base import at, converged
 from .spectrum import spectra
 from .standard import Standard
 
@@ -118,24 +120,70 @@ def _estimate_noise(path: Path) -> Host:
     return noise
 
 
-def paths(problem: Problem, plan: Plan) -> Iterator[Path]:
-    """The path of each group of data sets, in order."""
-    whole, traces = Standard.of(problem), not isinstance(plan.stop, int)
-    for form, spectrum, scale in spectra(whole, adaptive=plan.method.adaptive, traces=traces):
+def _forms(problem: Problem, plan: Plan) -> Iterator[Standard]:
+    """The standard form of each group of data sets that share an operator."""
+    form, basis = Standard.of(problem, plan.method), problem.basis
+    if basis is None:
+        yield form
+        return
+    if form.colour is not None:
+        raise ValueError(f'method="{plan.method.name}" scales single rows, which a basis mixes.')
+    shape, n = form.operator.codomain, form.operator.shape[0]
+
+    def project(own: Any) -> Projector:
+        return Projector(own.columns(n) if isinstance(own, Basis) else own, shape)
+
+    if not isinstance(basis, Basis) or basis.stated_dimension(n):
+        yield form.projected(project(basis))
+        return
+    for index in range(len(form.unit)):
+        member = form.members(slice(index, index + 1))
+        yield _fitted_basis(member, lambda d: project(basis.sized(d)), alone=plan.stop is converged)
+
+
+def _fitted_basis(form: Standard, project: Callable[[int], Projector], *, alone: bool) -> Standard:
+    """Project on as many functions as the data call for.
+
+    Where the stop regularises too, that is enough to lose no signal. Where the projection is
+    `alone`, it is the number whose least-squares answer is nearest to the default's.
+    """
+    ample = ample_dimension(project, form.data, form.observations)
+    if not alone:
+        return form.projected(project(ample))
+
+    def answer(dimension: float, stop: Rule) -> Array:
+        plan = Plan(Landweber(), stop)
+        path = next(_paths(form.projected(project(int(dimension))), plan))
+        return _finish(path, plan, silent)[0] / form.unit[0] * form.rescale
+
+    pilot = answer(ample, auto)
+    best = min(geometric(ample, 8), key=lambda d: squared_norms(answer(d, converged) - pilot)[0])
+    return form.projected(project(int(best)))
+
+
+def _paths(whole: Standard, plan: Plan) -> Iterator[Path]:
+    method = plan.method
+    # A count of polynomial steps is the one job that an SVD would not speed up.
+    brief = isinstance(plan.stop, int) and math.isfinite(method.degrees(plan.stop)[1])
+    brief &= whole.operator.shape[0] >= whole.observations
+    for form, spectrum, scale in spectra(whole, adaptive=method.adaptive, traces=not brief):
         start = partial(SpectralPath, form, spectrum, scale)
         noise = cache(partial(_estimate_noise, start(Landweber(), NotImplemented)))
-        yield start(plan.method, noise, plan.max_steps)
+        yield start(method, noise, plan.max_steps)
+
+
+def _finish(path: Path, plan: Plan, report: Report) -> tuple[Array, Run]:
+    ending = search(path, plan.stop, plan.max_steps, report)
+    path, resolved = ending.path.refined(ending.steps, report)
+    if not resolved:
+        ending.status[:] = Status.OUT_OF_BUDGET
+    x = path.iterate(ending.steps)
+    path.release()
+    return x, ending._replace(path=path)
 
 
 def run(problem: Problem, plan: Plan, report: Report = silent) -> tuple[Array, list[Run]]:
     """Solve for every data set: the answers as one batch, and how each group stopped."""
-    answers, runs = [], []
-    for path in paths(problem, plan):
-        ending = search(path, plan.stop, plan.max_steps, report)
-        x, resolved = ending.path.iterate(ending.steps, report)
-        if not resolved:
-            ending.status[:] = Status.OUT_OF_BUDGET
-        path.release()
-        answers.append(x)
-        runs.append(ending)
-    return joined(answers), runs
+    paths = (path for form in _forms(problem, plan) for path in _paths(form, plan))
+    answers, runs = zip(*(_finish(path, plan, report) for path in paths), strict=True)
+    return joined(list(answers)), list(runs)

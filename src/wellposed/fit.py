@@ -13,6 +13,7 @@ from . import driver, summary
 from .arrays import Array, Host, each, joined, magnitudes, namespace, squared_norms
 from .curves import Curves
 from .driver import Plan, Run, Status
+from .methods import METHODS
 from .methods.base import geometric
 from .options import as_stop, check_count
 from .problem import Problem
@@ -76,9 +77,36 @@ class Fit:
         return Status(status) if isinstance(status, str) else status
 
     @property
+    def parameter(self) -> Any:
+        """A filter's parameter at the stop, such as Tikhonov's alpha; None for an iteration."""
+        parts = [p for run in self._runs if (p := run.path.parameter(run.steps)) is not None]
+        return self._problem.layout.per_member(np.concatenate(parts)) if parts else None
+
+    @property
+    def time(self) -> Any:
+        """Q_k(0) at the stop: the sum of the steps, or its like."""
+        return self._problem.layout.per_member(self._gathered(lambda run: run.path.time(run.steps)))
+
+    @property
+    def nodes(self) -> Any:
+        """The paper's tau_ik, increasing: the eigenvalues that the iterate fits exactly.
+
+        A batch gives a list, member by member. None if the method does not know its nodes.
+        """
+        found = [nodes for run in self._runs for nodes in run.path.nodes(run.steps) or ()]
+        return (found if self._problem.layout.batch else found[0]) if found else None
+
+    @property
+    def dimension(self) -> Any:
+        """The dimension of the basis that the data were projected on; None without one."""
+        sizes = self._gathered(lambda run: np.full(run.path.members, run.path.dimension))
+        return None if self._problem.basis is None else self._problem.layout.per_member(sizes)
+
+    @property
     def method(self) -> str:
         """The method's name."""
-        return self._plan.method.name
+        method = self._plan.method
+        return next((name for name, known in METHODS.items() if known == method), method.name)
 
     @property
     def rule(self) -> str:
@@ -151,11 +179,11 @@ class Fit:
             check_count(int(count) if count % 1 == 0 else count, self._plan.method, "k")
         answers, ends = [], np.cumsum([run.path.members for run in self._runs])
         for run, own in zip(self._runs, np.split(steps, ends[:-1]), strict=True):
-            x, resolved = run.path.iterate(own, driver.silent)
-            run.path.release()
+            path, resolved = run.path.refined(own, driver.silent)
             if not resolved:
                 raise ValueError(f"Step {own.max():.0f} is too far along for this operator.")
-            answers.append(x)
+            answers.append(path.iterate(own))
+            path.release()
         return self._answer(joined(answers))
 
     def __repr__(self) -> str:

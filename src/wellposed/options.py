@@ -24,7 +24,7 @@ class Options(TypedDict, total=False):
     start: Any
     """The first iterate: a number or an array. Zero by default."""
     basis: Any
-    """An n x d matrix, on whose columns the data are projected first."""
+    """What to project the data on first: an n x d matrix, a family's name, or a `Basis`."""
     max_steps: int | None
     """The largest k to consider."""
     batch_axis: int | None

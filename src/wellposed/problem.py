@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from . import checks
-from .arrays import Array, Host, cast, dtype_of, is_foreign, namespace
-from .bases import projector
+from .arrays import Array, Host, cast, dtype_of, is_complex, is_foreign, namespace
+from .bases import as_basis
 from .layout import Layout
 from .operators import Foreign, Matrix, Operator, as_operator, check_adjoint
 
@@ -30,8 +30,8 @@ class Problem:
     start: Array = None
     noise: Host | None = None
     """The stated standard deviation."""
-    projector: Operator | None = None
-    """The map to coordinates in an orthonormal basis of the data's subspace."""
+    basis: Any = None
+    """A `Basis`, or a matrix, on which the data are projected."""
 
     @classmethod
     def checked(cls, A: Any, y: Any, options: Mapping[str, Any]) -> Problem:
@@ -41,7 +41,8 @@ class Problem:
         layout = Layout.of(tuple(y.shape), operator, options.get("batch_axis"))
         start = checks.finite(options["start"], "start") if "start" in options else None
         dtype = np.result_type(operator.dtype, dtype_of(y))
-        if start is not None and dtype_of(start).kind == "c":
+        basis = as_basis(options["basis"], operator.codomain) if "basis" in options else None
+        if any(hasattr(part, "dtype") and is_complex(part) for part in (start, basis)):
             dtype = np.result_type(dtype, np.complex64)
         home = operator.entries if isinstance(operator, Matrix) and not is_foreign(y) else y
 
@@ -61,7 +62,7 @@ class Problem:
             layout,
             start,
             None if noise is None else np.array([checks.positive(noise, "noise")]),
-            projector(options["basis"], operator.codomain) if "basis" in options else None,
+            basis,
         )
 
     def members(self, which: slice) -> Problem:

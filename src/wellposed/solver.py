@@ -27,6 +27,7 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
     stated = given(options)
     method = as_method(stated.get("method", "landweber"))
     budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
-    plan = driver.Plan(method, as_stop(stated.get("stop", "auto"), method), budget)
+    stop = stated.get("stop", 1 if method.length == 1 else "auto")
+    plan = driver.Plan(method, as_stop(stop, method), budget)
     problem = Problem.checked(A, y, stated)
     return Fit(problem, plan, *driver.run(problem, plan))

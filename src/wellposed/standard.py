@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, Host, each, magnitudes, squared_norms
-from .operators import Operator, Product
+from .methods import Method
+from .operators import Diagonal, Operator, Product
 from .problem import Problem, rows
 
 
@@ -33,24 +34,47 @@ class Standard:
     density: tuple[Host, Host] | None
     colour: Host | None = None
     """The noise's relative standard deviations, where a method's own scaling makes them unequal."""
+    lift: Operator | None = None
+    """The map from the standard unknown to the caller's, apart from scale and start."""
 
     @classmethod
-    def of(cls, problem: Problem) -> Standard:
-        """Bring a problem to standard form."""
+    def of(cls, problem: Problem, method: Method) -> Standard:
+        """Bring a problem to standard form, short of its projection."""
         A, y = problem.operator, problem.data
         if problem.start is not None:
             y = y - A.forward(problem.start)
         unit = magnitudes(y)
-        y, outside = y / each(unit, y), np.zeros(len(unit))
-        n = A.shape[0]
-        if P := problem.projector:
-            A, whole, y = Product(P, A), y, P.forward(y)
-            outside = squared_norms(whole - P.adjoint(y))
-        size = problem.operator.magnitude(y)
+        y, colour, lift = y / each(unit, y), None, None
+        if scaling := method.scaling(A, y):
+            size = np.hypot.reduce(scaling[0].ravel()) / math.sqrt(A.shape[0]) or 1
+            colour, lift = scaling[0] / size, Diagonal(scaling[1] * size)
+            A, y = Product(Diagonal(colour), Product(A, lift)), Diagonal(colour).forward(y)
+        size = A.magnitude(y)
         # Dividing costs a pass over each product, so it is left out where nothing could overflow.
         rescale = 1.0 if 1e-4 < size < 1e4 else 2.0 ** round(math.log2(size))
         noise = None if problem.noise is None else problem.noise / unit
-        return cls(A, rescale, rescale, y, unit, outside, n, noise, problem.start, A.density())
+        return cls(
+            A,
+            rescale,
+            rescale,
+            y,
+            unit,
+            np.zeros(len(unit)),
+            A.shape[0],
+            noise,
+            problem.start,
+            A.density(),
+            colour,
+            lift,
+        )
+
+    def projected(self, P: Operator) -> Standard:
+        """The paper's projected problem. It keeps n, and the energy outside the basis."""
+        y = P.forward(self.data)
+        outside = squared_norms(self.data - P.adjoint(y))
+        return replace(
+            self, operator=Product(P, self.operator), data=y, outside=outside, density=None
+        )
 
     @cached_property
     def energy(self) -> Host:
@@ -64,5 +88,6 @@ class Standard:
 
     def answer(self, u: Array) -> Array:
         """The caller's x for a standard u."""
+        u = self.lift.forward(u) if self.lift else u
         x = u * each(self.unit / self.rescale, u)
         return x if self.start is None else x + self.start

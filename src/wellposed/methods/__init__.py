@@ -3,15 +3,50 @@
 from __future__ import annotations
 
 from .. import checks
+from .accelerated import Nesterov, Nu
 from .base import Method
-from .descent import CGLS
-from .landweber import Landweber, Multistep
+from .descent import CGLS, SteepestDescent
+from .filters import Cutoff, Filter, Showalter, Tikhonov
+from .landweber import Landweber, Multistep, VariableStep
+from .scaled import SIRT, Cimmino
 
-__all__ = ["CGLS", "METHODS", "Landweber", "Method", "Multistep", "as_method"]
+__all__ = [
+    "CGLS",
+    "METHODS",
+    "SIRT",
+    "Cimmino",
+    "Cutoff",
+    "Filter",
+    "Landweber",
+    "Method",
+    "Multistep",
+    "Nesterov",
+    "Nu",
+    "Showalter",
+    "SteepestDescent",
+    "Tikhonov",
+    "VariableStep",
+    "as_method",
+]
 
-METHODS: dict[str, Method] = {method.name: method for method in (Landweber(), CGLS())}
+METHODS: dict[str, Method] = {
+    "landweber": Landweber(),
+    "cgls": CGLS(),
+    "steepest-descent": SteepestDescent(),
+    "nu": Nu(),
+    "chebyshev": Nu(0.5),
+    "nesterov": Nesterov(),
+    "sirt": SIRT(),
+    "cimmino": Cimmino(),
+    "tikhonov": Tikhonov(),
+    "iterated-tikhonov": Tikhonov(order=3),
+    "cutoff": Cutoff(),
+    "showalter": Showalter(),
+}
 
 
 def as_method(method: str | Method) -> Method:
     """The method that a caller names or gives."""
+    if isinstance(method, type):
+        raise ValueError(f"method must be an object, not a class: write {method.__name__}().")
     return method if isinstance(method, Method) else checks.named(method, METHODS, "method")

@@ -6,11 +6,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..arrays import Host
+from .. import checks
+from ..arrays import Array, Host
+from ..operators import Operator
 
 Inner: TypeAlias = Callable[[Host, Host], Host]
 """The inner product of two polynomials in A*A, each applied to A* y: (members, 1)."""
@@ -28,12 +30,12 @@ class Scale(NamedTuple):
         """A caller's step in standard units; without one, `default` over the top eigenvalue."""
         return default / (self.top() or 1.0) if step is None else step * self.gain * self.gain
 
-    def diverges(self, step: float, top: float) -> ValueError:
+    def diverges(self, step: float, top: float, limit: float = 2) -> ValueError:
         """The error for a standard step that is too long for the eigenvalue `top`."""
-        given, limit = (value / self.gain / self.gain for value in (step, 2 / max(top, self.top())))
+        given, most = (v / self.gain / self.gain for v in (step, limit / max(top, self.top())))
         return ValueError(
             f"The iteration diverges with a step of {given:.4g}: a step must stay under "
-            f"2 / ||A||^2 = {limit:.4g}. Shorten it, or leave it out for the default."
+            f"{limit} / ||A||^2 = {most:.4g}. Shorten it, or leave it out for the default."
         )
 
 
@@ -44,6 +46,16 @@ class Filtered(NamedTuple):
     """(members, steps, eigenvalues)"""
     clock: Host
     """The time Q_k(0), or its like: (members, steps)"""
+
+
+def inner_product(lam: Host, energy: Host) -> Inner:
+    """The inner product that the data's energy at the first of `lam` defines."""
+    size = energy.shape[1]
+
+    def inner(p: Host, q: Host) -> Host:
+        return np.asarray(np.vecdot(p[..., :size] * q[..., :size] * lam[:size], energy))[:, None]
+
+    return inner
 
 
 def geometric(last: float, per_octave: int) -> Host:
@@ -63,6 +75,8 @@ class Method(ABC):
     """How many candidates a rule sees each time that k doubles."""
     tolerance: ClassVar[float] = 1e-4
     """The relative error allowed in an iterate that is computed in a subspace."""
+    longest: ClassVar[float] = 0
+    """How far a rule may push the horizon, unless `max_steps` says otherwise."""
 
     @abstractmethod
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
@@ -92,6 +106,28 @@ class Method(ABC):
         """A filter's own parameter at step k, in the caller's units."""
         return None
 
+    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host | None:  # noqa: ARG002
+        """The roots tau_ik of 1 - lam Q_k(lam), for one member, if the method knows them."""
+        return None
+
+    def scaling(self, A: Operator, beside: Array) -> tuple[Host, Host] | None:  # noqa: ARG002
+        """Factors for A's rows and columns, if the method runs on a scaled operator."""
+        return None
+
+    def filter(self, eigenvalues: Any, k: Any) -> Host:
+        """Q_k at these eigenvalues of A*A, as (steps, eigenvalues), in the caller's units.
+
+        A default step takes the largest of them for ||A||^2.
+        """
+        if self.adaptive:
+            raise ValueError(f"The filter of {self.name} depends on the data. See fit.nodes.")
+        lam = checks.real_vector(eigenvalues, "eigenvalues")
+        steps, which = np.unique(checks.real_vector(k, "k"), return_inverse=True)
+        if lam.min() < 0 or steps[0] < 0 or steps[-1] > self.length:
+            raise ValueError(f"Eigenvalues must not be negative, and k is from 0 to {self.length}.")
+        scale = Scale(1.0, lambda: float(lam.max()))
+        return np.asarray(self.evaluate(lam, steps, scale, lam[None]).Q[0, which])
+
 
 @dataclass(frozen=True)
 class ClosedForm(Method):
@@ -109,11 +145,13 @@ class ClosedForm(Method):
         return scale.step(None)
 
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
-        step = self.standard_step(scale)
+        step, lam = self.standard_step(scale), np.maximum(lam, 1e-200)
         return Filtered(self.formula(lam, steps[:, None], step)[None], step * steps[None])
 
     def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
         step = self.standard_step(scale)
+        if self.length == 1:
+            return np.ones(1)
         if math.isfinite(reach):
             return geometric(max(reach / step, 1), self.per_octave)
         limit = math.ceil(self.saturation / (smallest * step))
@@ -126,18 +164,14 @@ class Recurrence(Method):
     """A method whose filter is a polynomial, built step by step."""
 
     per_octave: ClassVar[int] = 8
+    longest: ClassVar[float] = 2**16
 
     @abstractmethod
     def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:
         """Q_1(lam), Q_2(lam), ...: the iteration itself, run on A*A = diag(lam) and A* y = 1."""
 
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
-        size = energy.shape[1]
-        weights = energy * lam[:size] if self.adaptive else energy
-
-        def inner(p: Host, q: Host) -> Host:
-            return np.asarray(np.vecdot(p[..., :size] * q[..., :size], weights))[:, None]
-
+        inner = inner_product(lam, energy)
         lam = np.append(lam, 0.0)
         Q = np.empty((len(energy) if self.adaptive else 1, len(steps), len(lam)))
         sequence, k, latest = self.polynomials(lam, scale, inner), 0, np.zeros(len(lam))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from ..arrays import Host
-from .base import Inner, Recurrence, Scale
+from .base import Inner, Recurrence, Scale, inner_product
 
 _SOLVED = 1e-14
 
@@ -46,3 +48,24 @@ class CGLS(Recurrence):
 
     def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
         return (Q for Q, _, _ in _descend(lam, inner, conjugate=self.conjugate))
+
+    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+        taken = islice(_descend(lam, inner_product(lam, energy), conjugate=self.conjugate), k)
+        step, momentum = np.reshape([(s.item(), m.item()) for _, s, m in taken], (-1, 2)).T
+        if not len(step):
+            return np.empty(0)
+        # The nodes are the eigenvalues of Lanczos's matrix, which is diagonal without momentum.
+        diagonal = 1 / step + np.append(0, (momentum / step)[:-1])
+        return np.asarray(scipy.linalg.eigvalsh_tridiagonal(diagonal, (momentum**0.5 / step)[:-1]))
+
+
+@dataclass(frozen=True)
+class SteepestDescent(CGLS):
+    """Landweber with the step that lowers the residual most, found anew each time."""
+
+    name: ClassVar[str] = "steepest-descent"
+    conjugate: ClassVar[bool] = False
+    per_octave: ClassVar[int] = 4
+
+    def degrees(self, k: float) -> tuple[float, float]:
+        return 0, k

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import ClassVar
 
 import numpy as np
@@ -41,20 +43,46 @@ class Landweber(ClosedForm):
 
     def formula(self, lam: Host, k: Host, step: float) -> Host:
         # (5.2), through logarithms: 1 - (1 - a)**k would lose a small a to rounding.
-        a = np.maximum(step * lam, 1e-300)
+        a = step * lam
         passed = -np.expm1(k * np.log1p(-np.minimum(a, 0.75)))
         if (long := a > 0.75).any():
             passed[..., long] = 1 - (1 - a[long]) ** k
         return np.asarray(passed * (step / a))
 
+    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+        return np.broadcast_to(1 / self.standard_step(scale), k)
+
 
 @dataclass(frozen=True)
-class Multistep(Recurrence):
+class _Scheduled(Recurrence):
+    """Landweber steps of lengths that are known beforehand."""
+
+    @abstractmethod
+    def _steps(self, scale: Scale) -> Iterator[float]:
+        """The steps, in standard units."""
+
+    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
+        Q = np.zeros_like(lam)
+        for step in self._steps(scale):
+            Q = Q + step * (1 - lam * Q)
+            yield Q
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+        filtered = super().evaluate(lam, steps, scale, energy)
+        if not np.all(np.abs(1 - lam * filtered.Q[0, -1]) <= 1 + 1e-6):
+            raise scale.diverges(max(islice(self._steps(scale), int(steps[-1]))), lam.max())
+        return filtered
+
+    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+        return np.sort(1 / np.fromiter(self._steps(scale), float, k))
+
+
+@dataclass(frozen=True)
+class Multistep(_Scheduled):
     """x += steps[i] * A* (y - A x), for i = 0, 1, ...
 
-    Choose it to follow a schedule of your own. The steps are the reciprocals of the paper's nodes
-    tau_i. Its bounds need every step to be at most 1 / ||A||^2; longer ones are accepted as long
-    as the iterate that is returned has not diverged.
+    The steps are the reciprocals of the paper's nodes tau_i. Its bounds need every step to be at
+    most 1 / ||A||^2; longer ones are accepted as long as the iteration has not diverged.
 
     Args:
         steps: Positive, in the caller's units.
@@ -73,14 +101,20 @@ class Multistep(Recurrence):
     def length(self) -> float:
         return len(self.steps)
 
-    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
-        Q = np.zeros_like(lam)
-        for step in self.steps:
-            Q = Q + scale.step(step) * (1 - lam * Q)
-            yield Q
+    def _steps(self, scale: Scale) -> Iterator[float]:
+        return map(scale.step, self.steps)
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
-        filtered = super().evaluate(lam, steps, scale, energy)
-        if not np.all(np.abs(1 - lam * filtered.Q[0, -1]) <= 1 + 1e-6):
-            raise scale.diverges(scale.step(max(self.steps[: int(steps[-1])])), lam.max())
-        return filtered
+
+@dataclass(frozen=True)
+class VariableStep(_Scheduled):
+    """x += schedule(k) * A* (y - A x), for k = 1, 2, ...: Landweber with a step that varies.
+
+    Args:
+        schedule: Gives the k-th step, in the caller's units.
+    """
+
+    schedule: Callable[[int], float]
+    name: ClassVar[str] = "variable-step"
+
+    def _steps(self, scale: Scale) -> Iterator[float]:
+        return (scale.step(checks.positive(self.schedule(k), f"Step {k}")) for k in count(1))

@@ -11,7 +11,20 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, Host, Shape, cast, conj, dtype_of, flat, magnitudes, namespace, signs
+from ..arrays import (
+    Array,
+    Host,
+    Shape,
+    cast,
+    conj,
+    dtype_of,
+    flat,
+    like,
+    magnitudes,
+    namespace,
+    signs,
+    to_host,
+)
 
 _CHUNK = 2**23
 
@@ -82,6 +95,25 @@ class Operator(ABC):
     def magnitude(self, beside: Array) -> float:
         """The norm, to within a few orders."""
         return float(magnitudes(self.forward(self.leading_direction(beside)))[0])
+
+    def _entries(self, beside: Array) -> Host | None:
+        """The matrix on the host, if it is small or at hand."""
+        small = min(self.shape) <= 512 and math.prod(self.shape) <= 4 * _CHUNK
+        return to_host(self.matrix(beside)) if self.dense or small else None
+
+    def non_negative(self, beside: Array) -> bool:
+        """Whether no entry is negative. A large operator is tested on a few of its columns."""
+        entries = self._entries(beside)
+        if entries is None:
+            spikes = np.zeros((4, self.shape[1]))
+            spikes[range(4), np.random.default_rng(0).integers(0, self.shape[1], 4)] = 1
+            entries = to_host(self.forward(like(spikes.reshape(4, *self.domain), beside)))
+        return bool(entries.min() >= -1e-5 * entries.max())
+
+    def row_norms(self, beside: Array) -> Host | None:
+        """The norm of each row, in the shape of the data, if that is affordable."""
+        entries = self._entries(beside)
+        return None if entries is None else np.hypot.reduce(abs(entries), 1).reshape(self.codomain)
 
     def matrix(self, beside: Array) -> Array:
         """The dense matrix, from one product for each row or each column, whichever are fewer."""

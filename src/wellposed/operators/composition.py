@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from ..arrays import Array, Host, conj, dtype_of, like
-from .base import Operator
+from .. import checks
+from ..arrays import Array, conj, dtype_of, flat, like, namespace, to_host
+from .base import Diagonalised, Operator
 
 
 class Product(Operator):
@@ -29,8 +32,8 @@ class Diagonal(Operator):
 
     dense = True
 
-    def __init__(self, factors: Host) -> None:
-        self.factors = factors
+    def __init__(self, factors: Any) -> None:
+        self.factors = factors = to_host(checks.finite(factors, "factors"))
         self.domain = self.codomain = tuple(factors.shape)
         self.dtype = np.dtype("complex64" if dtype_of(factors).kind == "c" else "float32")
 
@@ -39,3 +42,9 @@ class Diagonal(Operator):
 
     def adjoint(self, y: Array) -> Array:
         return y * conj(like(self.factors, y))
+
+    def diagonalise(self, beside: Array) -> Diagonalised:
+        xp = namespace(beside)
+        return Diagonalised(
+            like(self.factors.ravel(), beside), flat, lambda c: xp.reshape(c, (-1, *self.domain))
+        )

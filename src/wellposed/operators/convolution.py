@@ -86,6 +86,9 @@ class Convolution(Operator):
     def magnitude(self, beside: Array) -> float:  # noqa: ARG002
         return float(np.abs(self.psf).sum()) or 1.0
 
+    def non_negative(self, beside: Array) -> bool:  # noqa: ARG002
+        return bool(self.psf.min() >= 0)
+
     def leading_direction(self, beside: Array) -> Array:
         if is_complex(self.psf) or self.psf.min() < -0.05 * self.psf.max():
             return super().leading_direction(beside)

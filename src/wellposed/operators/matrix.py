@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, cast, conj, dtype_of, is_foreign, to_host
+from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, to_host
 from .base import Operator
 
 
@@ -69,3 +69,10 @@ class Sparse(Operator):
 
     def adjoint(self, y: Array) -> Array:
         return conj(cast((self._transposed @ to_host(conj(y)).T).T, dtype_of(y), y))
+
+    def non_negative(self, beside: Array) -> bool:  # noqa: ARG002
+        return bool(self.entries.min() >= -1e-5 * self.entries.max())
+
+    def row_norms(self, beside: Array) -> Host:
+        unit = self.magnitude(beside)
+        return unit * np.sqrt(np.ravel(abs(self.entries / unit).power(2).sum(axis=1)))

@@ -110,11 +110,32 @@ class Path(ABC):
         """The same method and data with these candidates, or with the method's own."""
 
     @abstractmethod
-    def iterate(self, steps: Host, report: Callable[[Path], object]) -> tuple[Array, bool]:
-        """Each member's iterate at its own step, in the caller's units.
+    def refined(self, steps: Host, report: Callable[[Path], object]) -> tuple[Path, bool]:
+        """A path that can give each member's iterate at its own step.
 
         The flag is false if the budget ran out first. `report` hears of any further work.
         """
+
+    @abstractmethod
+    def iterate(self, steps: Host) -> Array:
+        """Each member's iterate at its own step, in the caller's units."""
+
+    def parameter(self, steps: Host) -> Host | None:  # noqa: ARG002
+        """A filter's own parameter at each member's step, in the caller's units."""
+        return None
+
+    def nodes(self, steps: Host) -> list[Host] | None:  # noqa: ARG002
+        """Each member's nodes tau_ik at its own step, in the caller's units."""
+        return None
+
+    @abstractmethod
+    def time(self, steps: Host) -> Host:
+        """Each member's clock at its own step, in the caller's units."""
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int:
+        """The dimension of the space that the data were projected on."""
 
     @property
     @abstractmethod

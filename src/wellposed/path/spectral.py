@@ -10,13 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Host
-from ..methods.base import Filtered, Method, Recurrence, Scale
+from ..methods.base import Filtered, Method, Scale
 from ..spectrum import Spectrum
+from ..spectrum.base import Filter
 from ..standard import Standard
 from .base import Path
-
-LONGEST = 2**15
-"""The most steps that a rule takes one by one, unless `max_steps` allows more."""
 
 
 def total(terms: Host, energy: Host) -> Host:
@@ -184,8 +182,8 @@ class SpectralPath(Path):
         last = min(self.max_steps, self.method.length)
         if self.complete or (self._in_reach and self.steps[-1] >= last):
             return None
-        if self._in_reach and isinstance(self.method, Recurrence):
-            longest = last if math.isfinite(last) else LONGEST
+        if self._in_reach and self.method.longest:
+            longest = last if math.isfinite(last) else self.method.longest
             return replace(self, horizon=2 * self.horizon) if self.horizon < longest else None
         finer = self.spectrum.grown()
         return replace(self, spectrum=finer) if finer else None
@@ -193,23 +191,50 @@ class SpectralPath(Path):
     def over(self, candidates: Host | None) -> SpectralPath:
         return replace(self, wanted=candidates)
 
-    def iterate(self, steps: Host, report: Callable[[Path], object]) -> tuple[Array, bool]:
+    def _own(self, steps: Host, lam: Host, energy: Host) -> Filtered:
+        """Each member's filter at its own step."""
         distinct, which = np.unique(steps, return_inverse=True)
-        method, spectrum = self.method, self.spectrum
+        Q, clock = self.method.evaluate(lam, distinct, self.scale, energy)
+        index = np.arange(len(steps)) if len(Q) > 1 else 0, which
+        return Filtered(Q[index], clock[index])
 
-        def own(lam: Host, energy: Host) -> Host:
-            Q = method.evaluate(lam, distinct, self.scale, energy).Q
-            return np.asarray(Q[np.arange(len(steps)) if len(Q) > 1 else 0, which])
+    def _filter(self, steps: Host) -> Filter:
+        return lambda lam, energy: self._own(steps, lam, energy).Q
 
-        least, degree = method.degrees(distinct[-1])
-        if spectrum.depth < least:
-            spectrum = spectrum.grown(least, degree) or spectrum
-        while not (resolved := spectrum.resolves(own, degree, method.tolerance)):
-            finer = spectrum.grown(0, degree)
-            if finer is None or report(replace(self, spectrum=finer)):
-                break
-            spectrum = finer
-        return self.form.answer(spectrum.synthesise(own)), resolved
+    def refined(self, steps: Host, report: Callable[[Path], object]) -> tuple[Path, bool]:
+        path, Q = self, self._filter(steps)
+        least, degree = self.method.degrees(steps.max())
+        while path.work < least or not path.spectrum.resolves(Q, degree, self.method.tolerance):
+            finer = path.spectrum.grown(least, degree)
+            if finer is None:
+                return path, math.isinf(path.spectrum.reach)
+            path = replace(path, spectrum=finer)
+            if report(path):
+                return path, False
+        return path, True
+
+    def iterate(self, steps: Host) -> Array:
+        return self.form.answer(self.spectrum.synthesise(self._filter(steps)))
+
+    def parameter(self, steps: Host) -> Host | None:
+        return self.method.parameter(steps, self.scale)
+
+    def time(self, steps: Host) -> Host:
+        clock = self._own(steps, self.spectrum.values, self.spectrum.energy).clock
+        return clock / self.gain / self.gain
+
+    def nodes(self, steps: Host) -> list[Host] | None:
+        lam, found = self.spectrum.values, []
+        for k, energy in zip(steps, self.spectrum.energy, strict=True):
+            nodes = self.method.nodes(lam, int(k), self.scale, energy[None]) if k else lam[:0]
+            if nodes is None:
+                return None
+            found.append(nodes if self.gain == 1 else nodes * self.gain * self.gain)
+        return found
+
+    @property
+    def dimension(self) -> int:
+        return self.form.operator.shape[0]
 
     def release(self) -> None:
         self.spectrum.release()

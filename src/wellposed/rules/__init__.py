@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from .base import Choice, Rule, converged
 from .default import auto
-from .penalty import Penalty
+from .penalty import Lepski, Penalty
 
-__all__ = ["RULES", "Choice", "Penalty", "Rule", "auto", "name_of"]
+__all__ = ["RULES", "Choice", "Lepski", "Penalty", "Rule", "auto", "name_of"]
 
-RULES: dict[str, Rule] = {"auto": auto, "penalty": Penalty(), "converged": converged}
+RULES: dict[str, Rule] = {
+    "auto": auto,
+    "penalty": Penalty(),
+    "lepski": Lepski(),
+    "converged": converged,
+}
 
 
 def name_of(rule: Rule) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from .. import checks
 from ..arrays import Host
 from ..path import Path
-from .base import Choice
+from .base import Choice, minimum
 
 
 def tail_constant(r: float) -> float:
@@ -85,3 +85,36 @@ class Penalty:
         # No later candidate can win once the penalty alone, without weights, is above the best.
         floor = (noise * self.r * (T + S))[:, -1]
         return Choice(criterion.argmin(axis=1), floor >= criterion.min(axis=1), criterion)
+
+
+@dataclass(frozen=True)
+class Lepski(Penalty):
+    """Minimise pen(k) + the largest excess of ||x_l - x_k||^2 over pen(l), for l > k.
+
+    The paper's penalty in Goldenshluger and Lepski's comparison. Choose it for a guarantee: under
+    Gaussian noise of known level it has an oracle inequality. It stops early, to be safe.
+    The arguments are `Penalty`'s.
+    """
+
+    name: ClassVar[str] = "lepski"
+
+    def default_weights(self, variance: Host, peak: Host) -> Host:
+        """L_k from T_k and S_k, such that the remainder Z stays bounded."""
+        h, size = _complexity(variance, peak)
+        return np.asarray(4 * (self.r - 1) / (self.r - 2) * h / (self.r * size))
+
+    def __call__(self, path: Path) -> Choice:
+        """Choose a step."""
+        noise, n = path.noise**2, path.observations
+        penalty = noise * self.penalty(path.variance, path.peak_variance)
+        criterion = penalty.copy()
+        best = np.full(path.members, np.inf)
+        for i in range(len(path.steps) - 1):
+            if np.all(penalty[:, i:].min(axis=1) > 4 * best):  # The rest is only a lower bound.
+                break
+            criterion[:, i] += (path.distance(i) - penalty)[:, i + 1 :].max(axis=1, initial=0)
+            best = np.minimum(best, criterion[:, i])
+        choice = minimum(path, criterion)
+        # While the residual is above the noise, a later iterate may yet find more signal.
+        fitted = path.residual[:, -1] <= noise[:, 0] * (n + 3 * np.sqrt(2 * n))
+        return choice._replace(settled=choice.settled & fitted)

@@ -66,7 +66,10 @@ def change(fine: Host, coarse: Host) -> float:
 
 
 def binned(values: Host, counts: Host, *energies: Host) -> tuple[Host, ...]:
-    """Merge eigenvalues into 16 bins an octave, decreasing: their means, counts and energies."""
+    """Eigenvalues, decreasing, with their counts and energies; if many, in 16 bins an octave."""
+    if len(values) <= 512:
+        order = np.argsort(-values)[counts[np.argsort(-values)] > 0]
+        return values[order], counts[order], *(energy[order] for energy in energies)
     # The leading bits of a float are its logarithm.
     keys = np.ascontiguousarray(values, dtype=float).view(np.int64) >> 48
     bins = keys.max() - keys

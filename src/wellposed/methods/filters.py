@@ -1,0 +1,149 @@
+"""The classical filters (section 3 of the paper).
+
+A filter has no steps of its own. Its candidates are Landweber's: step k stands for the time
+t = k / (2 ||A||^2), from which the filter's parameter follows.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Host
+from .base import ClosedForm, Filtered, Method, Scale, geometric
+
+
+@dataclass(frozen=True)
+class _Parametric(ClosedForm):
+    """A filter whose parameter is a function of time that is its own inverse."""
+
+    value: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.value is not None:
+            checks.positive(self.value, "The filter's parameter")
+
+    def _convert(self, value: Host) -> Host:
+        return 1 / value
+
+    @property
+    def length(self) -> float:
+        return math.inf if self.value is None else 1
+
+    def degrees(self, k: float) -> tuple[float, float]:  # noqa: ARG002
+        return 0, math.inf
+
+    def standard_step(self, scale: Scale) -> float:
+        return scale.step(
+            None if self.value is None else float(self._convert(np.array(self.value)))
+        )
+
+    def parameter(self, k: Host, scale: Scale) -> Host:
+        return self._convert(k * self.standard_step(scale) / scale.gain / scale.gain)
+
+
+@dataclass(frozen=True)
+class Tikhonov(_Parametric):
+    """Minimise ||y - A x||^2 + alpha ||x - start||^2: ridge regression.
+
+    Args:
+        value: alpha, to fix it. By default the rule chooses it.
+        order: How many times to solve, each from the last answer. Plain Tikhonov gains nothing
+            from smoothness beyond mu = 1; iterated, it gains up to mu = order.
+    """
+
+    order: int = 1
+    name: ClassVar[str] = "tikhonov"
+    saturation: ClassVar[float] = 1e12
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.whole(self.order, "order")
+
+    def _convert(self, value: Host) -> Host:
+        return self.order / value
+
+    def formula(self, lam: Host, k: Host, step: float) -> Host:
+        return np.asarray(-np.expm1(-self.order * np.log1p(lam * k * step / self.order)) / lam)
+
+
+@dataclass(frozen=True)
+class Cutoff(_Parametric):
+    """Invert the directions whose eigenvalue s^2 is at least a threshold: the truncated SVD.
+
+    Without a matrix it cuts off Ritz values. Those converge slowly where the spectrum is dense,
+    so the answer is then right to about 1% only.
+
+    Args:
+        value: The threshold, to fix it. By default the rule chooses it.
+    """
+
+    name: ClassVar[str] = "cutoff"
+    tolerance: ClassVar[float] = 1e-2
+
+    def standard_step(self, scale: Scale) -> float:
+        # Just above 1 / ||A||^2, so that the first candidate keeps the first direction.
+        return scale.step(None, 1.01) if self.value is None else super().standard_step(scale)
+
+    def formula(self, lam: Host, k: Host, step: float) -> Host:
+        return np.asarray((lam * k * step >= 1) / lam)
+
+
+@dataclass(frozen=True)
+class Showalter(_Parametric):
+    """Follow x' = A* (y - A x) for a time t: Landweber with a vanishing step.
+
+    Args:
+        value: t, to fix it. By default the rule chooses it.
+    """
+
+    name: ClassVar[str] = "showalter"
+
+    def _convert(self, value: Host) -> Host:
+        return value
+
+    def formula(self, lam: Host, k: Host, step: float) -> Host:
+        return np.asarray(-np.expm1(-lam * k * step) / lam)
+
+
+@dataclass(frozen=True)
+class Filter(Method):
+    """Your own filter: x_k = start + Q(A*A, k) A* (y - A start).
+
+    Args:
+        Q: Takes an array of positive eigenvalues of A*A, in the caller's units, and k = 1, 2, ...
+            It must approach 1 / eigenvalue as k grows.
+    """
+
+    Q: Callable[[Host, int], Host]
+    name: ClassVar[str] = "filter"
+    longest: ClassVar[float] = 2**60
+
+    def _values(self, lam: Host, steps: Host, scale: Scale) -> Host:
+        own, Q = lam * scale.gain**2, np.zeros((len(steps), len(lam)))
+        for row, k in zip(Q, steps, strict=True):
+            if k:
+                row[:] = checks.finite(self.Q(own, int(k)), f"Q at k = {k:.0f}", "Mend Q.")
+        return Q * scale.gain**2
+
+    def _clock(self, steps: Host, scale: Scale) -> Host:
+        lam = (scale.top() or 1) * np.geomspace(1e-13, 1, 60)
+        return np.asarray(self._values(lam, steps, scale).max(axis=1))
+
+    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
+        return Filtered(self._values(lam, steps, scale)[None], self._clock(steps, scale)[None])
+
+    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+        # Only as far as is needed, since Q may overflow, or take time in proportion to k.
+        return geometric(horizon, self.per_octave)
+
+    def degrees(self, k: float) -> tuple[float, float]:  # noqa: ARG002
+        return 0, math.inf
+
+    def parameter(self, k: Host, scale: Scale) -> Host:  # noqa: ARG002
+        return k

@@ -1,0 +1,61 @@
+"""Landweber's iteration after scaling the rows and columns: x += step C A* R (y - A x)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..arrays import Array, Host, is_complex, like, to_host
+from ..operators import Operator
+from .landweber import Landweber
+
+
+def _inverse_root(sums: Host) -> Host:
+    """1 / sqrt(sums), and zero for a row or column that holds only rounding."""
+    used = sums > 8 * np.finfo(sums.dtype).eps * sums.max()
+    return np.where(used, np.where(used, sums, 1).astype(float) ** -0.5, 0)
+
+
+@dataclass(frozen=True)
+class SIRT(Landweber):
+    """R and C are the reciprocals of A's row and column sums. A must have no negative entries.
+
+    Args:
+        step: The relaxation, under 2.
+    """
+
+    step: float = 1.0
+    name: ClassVar[str] = "sirt"
+
+    def scaling(self, A: Operator, beside: Array) -> tuple[Host, Host]:
+        if is_complex(beside) or not A.non_negative(beside):
+            raise ValueError(
+                'method="sirt" needs real data and an operator with no negative entries. '
+                'Use "landweber" or "cimmino".'
+            )
+        rows = A.forward(like(np.ones((1, *A.domain)), beside))
+        columns = A.adjoint(like(np.ones((1, *A.codomain)), beside))
+        return _inverse_root(to_host(rows)[0]), _inverse_root(to_host(columns)[0])
+
+
+@dataclass(frozen=True)
+class Cimmino(Landweber):
+    """Move to the mean of the projections on each row's hyperplane: R = 1 / (n ||row||^2).
+
+    Args:
+        step: The relaxation. Any under 2 converges.
+    """
+
+    step: float = 1.0
+    name: ClassVar[str] = "cimmino"
+
+    def scaling(self, A: Operator, beside: Array) -> tuple[Host, Host]:
+        norms = A.row_norms(beside)
+        if norms is None:
+            raise ValueError(
+                'method="cimmino" needs the norm of each row, which an operator this large does '
+                'not give. Pass a matrix, or use "landweber" or "sirt".'
+            )
+        return _inverse_root(norms) ** 2 / np.sqrt(norms.size), np.ones(A.domain)
