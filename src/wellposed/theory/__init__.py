@@ -1,0 +1,40 @@
+"""The paper's definitions and bounds, corrected where the printed ones are false.
+
+Everything is in the caller's units: A is the operator that `solve` is given, or its singular
+values, and `noise` is the standard deviation of one observation. The paper's 1/n then cancels,
+and its sigma^2 / n reads noise^2. A bound whose hypotheses fail raises a ValueError.
+"""
+
+from .bounds import decay_bound, source_bound, time_bound
+from .conditions import Conditions, filter_conditions
+from .exact import ExactPath, Risk, exact_path, exact_risk
+from .oracle import lepski_bound, penalty_bound
+from .projection import projection_bound, projection_gap
+from .rates import estimate_decay, optimal_steps, optimal_time, rate
+from .source import source_norm, source_truth
+from .tails import lepski_remainder, penalty_remainder, tail_bound
+
+__all__ = [
+    "Conditions",
+    "ExactPath",
+    "Risk",
+    "decay_bound",
+    "estimate_decay",
+    "exact_path",
+    "exact_risk",
+    "filter_conditions",
+    "lepski_bound",
+    "lepski_remainder",
+    "optimal_steps",
+    "optimal_time",
+    "penalty_bound",
+    "penalty_remainder",
+    "projection_bound",
+    "projection_gap",
+    "rate",
+    "source_bound",
+    "source_norm",
+    "source_truth",
+    "tail_bound",
+    "time_bound",
+]

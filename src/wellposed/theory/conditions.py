@@ -1,0 +1,67 @@
+"""The hypotheses of the paper's theorems, checked on a spectrum."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Host
+from .exact import ExactPath
+
+ROUNDING = 1e-9
+
+
+class Conditions(NamedTuple):
+    """What a filter satisfies at the steps and eigenvalues of a path, with g = lambda Q_k.
+
+    By Theorem 3.2, noise-free iterates converge if `constant` stays bounded and `remaining` tends
+    to zero as k grows. A finite path is evidence of those limits, and no proof.
+    """
+
+    constant: float
+    """The largest |g|: the C of Theorem 3.2."""
+    remaining: Host
+    """The largest |1 - g| at each step."""
+    shrinking: bool
+    """Whether 0 <= g <= 1."""
+    increasing: bool
+    """Whether g never falls as k grows."""
+    admissible: bool
+    """Whether 0 <= 1 - g <= exp(-t lambda) and Q_k <= t, for t = Q_k(0).
+
+    The hypotheses of Theorem 3.5 imply it, and so do steps of at most 1 / ||A||^2.
+    """
+
+
+def filter_conditions(path: ExactPath) -> Conditions:
+    """Which of the theorems' hypotheses a filter meets."""
+    g, t = path.factors, path.time[:, None]
+    shrinking = bool(g.min() >= -ROUNDING and g.max() <= 1 + ROUNDING)
+    admissible = (
+        shrinking
+        and np.all(t > 0)
+        and np.all(g >= -np.expm1(-t * path.eigenvalues) * (1 - ROUNDING))
+        and np.all(t * (1 + ROUNDING) >= path.Q)
+    )
+    increasing = bool(np.all(np.diff(g, axis=0) >= -ROUNDING))
+    remaining = path.remaining.max(axis=1)
+    return Conditions(float(np.abs(g).max()), remaining, shrinking, increasing, bool(admissible))
+
+
+_MEANINGS = {
+    "shrinking": "0 <= lambda Q_k <= 1",
+    "increasing": "a filter that grows with k",
+    "admissible": "0 <= 1 - lambda Q_k <= exp(-t lambda) and Q_k <= t, for t = Q_k(0)",
+}
+
+
+def require(path: ExactPath, *names: str) -> None:
+    """Refuse to state a bound unless these fields of `Conditions` are true."""
+    conditions = filter_conditions(path)
+    for name in names:
+        if not getattr(conditions, name):
+            raise ValueError(
+                f"The filter is not {name}: this bound needs {_MEANINGS[name]}. Take steps of at "
+                "most 1 / ||A||^2, or use source_bound, which holds for every fixed filter."
+            )

@@ -1,0 +1,43 @@
+"""What projecting the data costs in bias (sections 2.2 and 4 of the paper)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Host
+from ..methods import Method
+from .bounds import source_bound
+from .conditions import require
+from .exact import exact_path
+from .singular import dense
+
+
+def projection_gap(A: Any, basis: Any) -> float:
+    """The norm gamma = ||(I - P) A||, which stands where the paper has ||I - P||."""
+    return float(np.linalg.norm(dense(A) - dense(A, basis), 2))
+
+
+def projection_bound(
+    A: Any,
+    basis: Any,
+    mu: float,
+    rho: float = 1.0,
+    k: Any = None,
+    method: str | Method = "landweber",
+) -> float | Host:
+    """A bound on the squared bias, for a truth (A*A)^mu w with ||w|| <= rho and mu <= 1.
+
+    Without `k` it bounds the squared norm of what the projection hides: rho^2 gamma^(4 mu).
+    With `k` it bounds ||truth - E x_k||^2 at each step: rho^2 (omega + gamma^(2 mu))^2.
+    """
+    if checks.positive(mu, "mu") > 1:
+        raise ValueError(f"The projection's bound needs mu <= 1, not {mu}.")
+    hidden = float(checks.positive(rho, "rho") * projection_gap(A, basis) ** (2 * mu))
+    if k is None:
+        return hidden**2
+    path = exact_path(A, k, method, basis)
+    require(path, "shrinking")
+    return np.asarray((np.sqrt(source_bound(path, mu, 0, rho).squared_bias) + hidden) ** 2)
