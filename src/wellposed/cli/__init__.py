@@ -8,6 +8,7 @@ import typer
 from wellposed.cli.deblur import deblur
 from wellposed.cli.demo import demo
 from wellposed.cli.errors import one_line_errors
+from wellposed.cli.paper import paper
 from wellposed.cli.solve import solve
 
 app = typer.Typer(
@@ -18,5 +19,5 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (deblur, solve, demo):
+for command in (deblur, solve, demo, paper):
     app.command()(one_line_errors(command))
