@@ -24,7 +24,9 @@ from .methods import (
     VariableStep,
 )
 from .options import Options
-from .rules import Choice, Lepski, Penalty
+from .path import Path
+from .progress import Progress
+from .rules import Choice, Discrepancy, Lepski, Penalty
 from .solver import solve
 from .tasks.deblurring import deblur
 
@@ -38,6 +40,7 @@ __all__ = [
     "Choice",
     "Cimmino",
     "Cutoff",
+    "Discrepancy",
     "Filter",
     "Fit",
     "Landweber",
@@ -46,7 +49,9 @@ __all__ = [
     "Nesterov",
     "Nu",
     "Options",
+    "Path",
     "Penalty",
+    "Progress",
     "Showalter",
     "Status",
     "SteepestDescent",

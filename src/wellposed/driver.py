@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,12 +13,13 @@ import numpy as np
 from .arrays import Array, Host, joined, squared_norms
 from .bases import Basis, Projector, ample_dimension
 from .methods import Landweber, Method
-from .methods.base import geometric
+from .methods.base import Scale, geometric
 from .path import Path, SpectralPath
 from .problem import Problem
+from .progress import Progress, Reporter
 from .rules import Choice, Rule, auto
 from .rules.base import at, converged
-from .spectrum import spectra
+from .spectrum import Spectrum, spectra
 from .standard import Standard
 
 Report: TypeAlias = Callable[[Path], object]
@@ -99,10 +99,21 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
         if path.converged:
             status[done & (at(path.dof, best) >= path.dof[:, -1] - 1e-6)] = Status.CONVERGED
         waiting &= ~done
-        longer = path.extend() if waiting.any() and not report(path) else None
+        until = np.broadcast_to(choice.until, waiting.shape)[waiting].min(initial=math.inf)
+        longer = _extended(path, until, report) if waiting.any() else None
         if longer is None:
             return Run(path, steps, status, None if choice.noise is None else noise)
         path = longer
+
+
+def _extended(path: Path, until: float, report: Report) -> Path | None:
+    """A longer path, up to the clock `until` if the budget allows."""
+    longest = None
+    while not report(path) and (longer := path.extend()):
+        longest = path = longer
+        if path.clock[:, -1].max() >= until:
+            break
+    return longest
 
 
 def through(path: Path, steps: Host) -> Path:
@@ -113,11 +124,22 @@ def through(path: Path, steps: Host) -> Path:
     return path
 
 
-def _estimate_noise(path: Path) -> Host:
-    noise = search(path, auto, math.inf).noise
-    path.release()
-    assert noise is not None
-    return noise
+@dataclass
+class _Noise:
+    """The default rule's estimate of the noise, whatever was stated; made when first asked for."""
+
+    form: Standard
+    spectrum: Spectrum
+    scale: Scale
+    level: Host | None = None
+
+    def __call__(self) -> Host:
+        if self.level is None:
+            unstated = replace(self.form, noise=None)
+            path = SpectralPath(unstated, self.spectrum, self.scale, Landweber(), self)
+            self.level = search(path, auto, math.inf).noise
+        assert self.level is not None
+        return self.level
 
 
 def _forms(problem: Problem, plan: Plan) -> Iterator[Standard]:
@@ -167,9 +189,9 @@ def _paths(whole: Standard, plan: Plan) -> Iterator[Path]:
     brief = isinstance(plan.stop, int) and math.isfinite(method.degrees(plan.stop)[1])
     brief &= whole.operator.shape[0] >= whole.observations
     for form, spectrum, scale in spectra(whole, adaptive=method.adaptive, traces=not brief):
-        start = partial(SpectralPath, form, spectrum, scale)
-        noise = cache(partial(_estimate_noise, start(Landweber(), NotImplemented)))
-        yield start(method, noise, plan.max_steps)
+        yield SpectralPath(
+            form, spectrum, scale, method, _Noise(form, spectrum, scale), plan.max_steps
+        )
 
 
 def _finish(path: Path, plan: Plan, report: Report) -> tuple[Array, Run]:
@@ -178,12 +200,20 @@ def _finish(path: Path, plan: Plan, report: Report) -> tuple[Array, Run]:
     if not resolved:
         ending.status[:] = Status.OUT_OF_BUDGET
     x = path.iterate(ending.steps)
-    path.release()
     return x, ending._replace(path=path)
 
 
-def run(problem: Problem, plan: Plan, report: Report = silent) -> tuple[Array, list[Run]]:
+def run(
+    problem: Problem, plan: Plan, listeners: list[Callable[[Progress], object]]
+) -> tuple[Array, list[Run]]:
     """Solve for every data set: the answers as one batch, and how each group stopped."""
-    paths = (path for form in _forms(problem, plan) for path in _paths(form, plan))
-    answers, runs = zip(*(_finish(path, plan, report) for path in paths), strict=True)
-    return joined(list(answers)), list(runs)
+    report, answers, runs = Reporter(problem.data.shape[0], listeners), [], []
+    for form in _forms(problem, plan):
+        for path in _paths(form, plan):
+            x, ending = _finish(path, plan, report)
+            report.finished += path.members
+            report(ending.path)
+            path.release()
+            answers.append(x)
+            runs.append(ending)
+    return joined(answers), runs

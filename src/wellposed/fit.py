@@ -140,9 +140,13 @@ class Fit:
         return layout.scatter(self._problem.data - self._fitted, layout.data)
 
     @cached_property
+    def _residuals(self) -> Array:
+        return self._problem.residuals(self._solution)
+
+    @cached_property
     def misfit(self) -> Any:
         """The root mean square of the residual."""
-        r = self._problem.data - self._fitted
+        r = self._residuals
         unit, n = magnitudes(r), self._problem.operator.shape[0]
         return self._problem.layout.per_member(unit * np.sqrt(squared_norms(r / each(unit, r)) / n))
 

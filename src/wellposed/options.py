@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Number
 from typing import Any, TypedDict
 
 from . import checks
 from .methods import Method
+from .progress import Progress
 from .rules import RULES, Rule
 
 
@@ -27,6 +28,10 @@ class Options(TypedDict, total=False):
     """What to project the data on first: an n x d matrix, a family's name, or a `Basis`."""
     max_steps: int | None
     """The largest k to consider."""
+    callback: Callable[[Progress], object] | None
+    """Called as the run goes on. Return true to stop with the best iterate so far."""
+    progress: bool | None
+    """True draws a progress bar on standard error."""
     batch_axis: int | None
     """The axis of the data along which separate data sets lie."""
     check_adjoint: bool | None

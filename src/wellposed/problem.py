@@ -65,6 +65,10 @@ class Problem:
             basis,
         )
 
+    def residuals(self, x: Array) -> Array:
+        """Y - A x for each member."""
+        return self.data - self.operator.forward(x)
+
     def members(self, which: slice) -> Problem:
         """Some of the data sets."""
         data, start, noise = (rows(part, which) for part in (self.data, self.start, self.noise))

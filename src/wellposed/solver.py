@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import ExitStack
 from typing import Any, Unpack
 
 from . import checks, driver
@@ -10,6 +11,7 @@ from .fit import Fit
 from .methods import as_method
 from .options import Options, as_stop, given
 from .problem import Problem
+from .progress import bar
 
 
 def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
@@ -30,4 +32,10 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
     stop = stated.get("stop", 1 if method.length == 1 else "auto")
     plan = driver.Plan(method, as_stop(stop, method), budget)
     problem = Problem.checked(A, y, stated)
-    return Fit(problem, plan, *driver.run(problem, plan))
+    listeners = [stated["callback"]] if "callback" in stated else []
+    if not all(map(callable, listeners)):
+        raise ValueError("callback must be a function, which is given a Progress.")
+    with ExitStack() as stack:
+        if stated.get("progress"):
+            listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
+        return Fit(problem, plan, *driver.run(problem, plan, listeners))

@@ -12,6 +12,7 @@ from .arrays import Array, Host, each, magnitudes, squared_norms
 from .methods import Method
 from .operators import Diagonal, Operator, Product
 from .problem import Problem, rows
+from .whiteness import noise_ceiling
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Standard:
     observations: float
     noise: Host | None
     """Each member's stated noise level, in standard units."""
-    start: Array
+    ceiling: Host
+    """An upper bound on each member's noise variance, in standard units."""
+    problem: Problem
     density: tuple[Host, Host] | None
     colour: Host | None = None
     """The noise's relative standard deviations, where a method's own scaling makes them unequal."""
@@ -45,6 +48,8 @@ class Standard:
             y = y - A.forward(problem.start)
         unit = magnitudes(y)
         y, colour, lift = y / each(unit, y), None, None
+        # A picture's noise is so often correlated that its finest detail bounds nothing.
+        ceiling = noise_ceiling(y) if y.ndim == 2 else np.full(len(unit), np.inf)
         if scaling := method.scaling(A, y):
             size = np.hypot.reduce(scaling[0].ravel()) / math.sqrt(A.shape[0]) or 1
             colour, lift = scaling[0] / size, Diagonal(scaling[1] * size)
@@ -62,7 +67,8 @@ class Standard:
             np.zeros(len(unit)),
             A.shape[0],
             noise,
-            problem.start,
+            ceiling,
+            problem,
             A.density(),
             colour,
             lift,
@@ -83,11 +89,12 @@ class Standard:
 
     def members(self, which: slice) -> Standard:
         """Some of the data sets."""
-        parts = ("data", "unit", "outside", "noise", "start")
-        return replace(self, **{part: rows(getattr(self, part), which) for part in parts})
+        parts = ("data", "unit", "outside", "noise", "ceiling")
+        own = {part: rows(getattr(self, part), which) for part in parts}
+        return replace(self, problem=self.problem.members(which), **own)
 
     def answer(self, u: Array) -> Array:
         """The caller's x for a standard u."""
         u = self.lift.forward(u) if self.lift else u
         x = u * each(self.unit / self.rescale, u)
-        return x if self.start is None else x + self.start
+        return x if self.problem.start is None else x + self.problem.start

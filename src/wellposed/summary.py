@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .driver import Status
+from . import whiteness
+from .arrays import Host, epsilon, magnitudes
+from .driver import Run, Status
+from .rules import Discrepancy
 
 if TYPE_CHECKING:
     from .fit import Fit
@@ -15,30 +18,85 @@ if TYPE_CHECKING:
 
 def _spread(values: Any, form: str) -> str:
     low, middle, high = np.quantile(np.asarray(values, float), [0, 0.5, 1], method="lower")
-    return (
-        f"{low:{form}}" if low == high else f"{low:{form}} to {high:{form}}, median {middle:{form}}"
+    if low == high:
+        return f"{low:{form}}"
+    return f"{low:{form}} to {high:{form}}, median {middle:{form}}"
+
+
+def _where(affected: Host) -> str:
+    if affected.size == 1:
+        return ""
+    return f" in {affected.sum()} of {affected.size} data sets (first: {affected.argmax()})"
+
+
+def _share_of_freedom(run: Run) -> Host:
+    path = run.path
+    index = np.searchsorted(path.steps, run.steps).clip(max=len(path.steps) - 1)
+    dof = np.broadcast_to(path.dof, (path.members, len(path.steps)))
+    return np.asarray(dof[np.arange(path.members), index] / path.observations)
+
+
+def _coloured(fit: Fit) -> Host:
+    """Whether each residual is far from white, for a reason other than the fit itself."""
+    residuals, n = (
+        fit._residuals,
+        fit._gathered(lambda r: np.full(len(r.steps), r.path.observations)),
     )
+    coloured = whiteness.correlation(residuals) > np.maximum(0.3, 4 / np.sqrt(n))
+    if coloured.any():
+        # What is left of exact data, or of data that are mostly fitted, is never white.
+        coloured &= np.ravel(fit.misfit) > epsilon(residuals) ** 0.5 * magnitudes(fit._problem.data)
+        coloured &= fit._gathered(_share_of_freedom) < 0.5
+    return np.asarray(coloured)
+
+
+def _unreached(fit: Fit) -> Host:
+    """Whether each stated noise level is below what the data allow."""
+    excess = np.ravel(fit.misfit) / np.ravel(fit.noise)
+    if isinstance(fit._plan.stop, Discrepancy):
+        return np.asarray(excess > fit._plan.stop.factor * (1 + 1e-4))
+    margin = fit._gathered(
+        lambda run: np.full(len(run.steps), 1.3 + 2 / run.path.observations**0.5)
+    )
+    if (excess <= margin).all():
+        return np.zeros(len(excess), bool)
+    seen = fit._gathered(lambda run: run.path.estimate_noise() / run.path.noise[:, 0])
+    return np.asarray(np.minimum(excess, seen) > margin)
 
 
 def warnings(fit: Fit) -> Iterator[str]:
     """What deserves a second look, each with its remedy."""
-    if np.any(np.asarray(fit.status) == Status.OUT_OF_BUDGET):
-        yield "The run ended before its rule was content. Raise max_steps."
+    spent = np.ravel(fit.status) == Status.OUT_OF_BUDGET
+    if spent.any():
+        yield (
+            f"The run was cut short{_where(spent)}, so this is only the best iterate so far. "
+            "Allow more steps with max_steps, or use a method that needs fewer, such as cgls."
+        )
+    if fit._problem.noise is not None and (low := _unreached(fit) & ~spent).any():
+        yield (
+            f"The stated noise level cannot be reached{_where(low)}: the residual stays above it. "
+            "Leave noise out to have it estimated, or check the operator."
+        )
+    if fit.rule != "fixed" and (coloured := _coloured(fit) & ~spent).any():
+        yield (
+            f"The residual is far from white{_where(coloured)}. Check the operator and the "
+            "stopping rule; if the noise is correlated, describe it with noise=Covariance(C)."
+        )
 
 
 def describe(fit: Fit) -> str:
     """Where it stopped and why, the noise, the fit and any warning."""
     kinds, counts = np.unique(np.asarray(fit.status, str), return_counts=True)
-    batch = np.size(fit.status)
-    endings = ", ".join(
-        f"{n} {kind}" if batch > 1 else kind for kind, n in zip(kinds, counts, strict=True)
-    )
+    endings = [f"{n} {kind}" for kind, n in zip(kinds, counts, strict=True)]
+    ending = ", ".join(endings) if counts.sum() > 1 else kinds[0]
     source = "estimated" if fit._problem.noise is None else "stated"
-    lines = [
-        f"Fit by {fit.method}, x of shape {tuple(fit.x.shape)}",
-        f"  steps     {_spread(fit.iterations, ',.0f')} ({endings}; stop: {fit.rule})",
-        f"  noise     {_spread(fit.noise, '.3g')} ({source})",
-        f"  residual  {_spread(fit.misfit, '.3g')} (root mean square)",
-        *(f"  warning   {warning}" for warning in fit.warnings),
-    ]
-    return "\n".join(lines)
+    rows = [("steps", f"{_spread(fit.iterations, ',.0f')} ({ending}; stop: {fit.rule})")]
+    if fit.parameter is not None:
+        rows.append(("parameter", _spread(fit.parameter, ".4g")))
+    if fit.dimension is not None:
+        rows.append(("dimension", _spread(fit.dimension, ".0f")))
+    rows.append(("noise", f"{_spread(fit.noise, '.3g')} ({source})"))
+    rows.append(("residual", f"{_spread(fit.misfit, '.3g')} (root mean square)"))
+    rows += [("warning", warning) for warning in fit.warnings]
+    title = f"Fit by {fit.method}, x of shape {tuple(fit.x.shape)}"
+    return "\n".join([title, *(f"  {name:<10}{text}" for name, text in rows)])

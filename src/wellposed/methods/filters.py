@@ -125,7 +125,10 @@ class Filter(Method):
     longest: ClassVar[float] = 2**60
 
     def _values(self, lam: Host, steps: Host, scale: Scale) -> Host:
-        own, Q = lam * scale.gain**2, np.zeros((len(steps), len(lam)))
+        own, Q = (
+            np.maximum(lam, 1e-13 * (scale.top() or 1) * (lam == 0)) * scale.gain**2,
+            np.zeros((len(steps), len(lam))),
+        )
         for row, k in zip(Q, steps, strict=True):
             if k:
                 row[:] = checks.finite(self.Q(own, int(k)), f"Q at k = {k:.0f}", "Mend Q.")

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 
+import numpy as np
+
+from .. import whiteness
 from ..arrays import Array, Host
 
 
@@ -96,6 +100,20 @@ class Path(ABC):
     @abstractmethod
     def peak_variance(self) -> Host:
         """S_k = ||R_k||^2: its variance in the worst direction."""
+
+    @cached_property
+    def colouring(self) -> Host:
+        """How far each residual's cumulative periodogram is from that of white noise."""
+        each_step = (np.full(self.members, k) for k in self.steps)
+        return np.stack([whiteness.colouring(self.residuals(k)) for k in each_step], axis=1)
+
+    @abstractmethod
+    def residuals(self, steps: Host) -> Array:
+        """Y - A x for each member at its own step, with the noise made white."""
+
+    @abstractmethod
+    def estimate_noise(self) -> Host:
+        """Each member's noise level as the data show it, whatever was stated."""
 
     @abstractmethod
     def distance(self, index: int) -> Host:

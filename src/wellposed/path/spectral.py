@@ -32,7 +32,7 @@ class SpectralPath(Path):
     spectrum: Spectrum
     scale: Scale
     method: Method
-    estimate_noise: Callable[[], Host]
+    estimator: Callable[[], Host]
     max_steps: float = math.inf
     wanted: Host | None = None
     horizon: int = 32
@@ -215,6 +215,12 @@ class SpectralPath(Path):
 
     def iterate(self, steps: Host) -> Array:
         return self.form.answer(self.spectrum.synthesise(self._filter(steps)))
+
+    def residuals(self, steps: Host) -> Array:
+        return self.form.problem.residuals(self.iterate(steps))
+
+    def estimate_noise(self) -> Host:
+        return self.estimator()
 
     def parameter(self, steps: Host) -> Host | None:
         return self.method.parameter(steps, self.scale)

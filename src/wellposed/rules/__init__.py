@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from .base import Choice, Rule, converged
+from .classical import Discrepancy, gcv, l_curve, ncp, quasi_optimality, robust_gcv, upre
 from .default import auto
 from .penalty import Lepski, Penalty
 
-__all__ = ["RULES", "Choice", "Lepski", "Penalty", "Rule", "auto", "name_of"]
+__all__ = ["RULES", "Choice", "Discrepancy", "Lepski", "Penalty", "Rule", "auto", "name_of"]
 
 RULES: dict[str, Rule] = {
     "auto": auto,
     "penalty": Penalty(),
     "lepski": Lepski(),
+    "discrepancy": Discrepancy(),
+    "gcv": gcv,
+    "robust-gcv": robust_gcv,
+    "upre": upre,
+    "l-curve": l_curve,
+    "quasi-optimality": quasi_optimality,
+    "ncp": ncp,
     "converged": converged,
 }
 

@@ -22,6 +22,8 @@ class Choice(NamedTuple):
     """The curve behind the choice, for plots."""
     noise: Host | None = None
     """Each member's noise level, if the rule has estimated it on the way."""
+    until: Host | float = 0.0
+    """For each member, the clock before which asking again is of no use."""
 
 
 Rule: TypeAlias = Callable[[Path], Choice | Host | int]
@@ -35,7 +37,8 @@ def at(curve: Host, index: Host) -> Host:
 def minimum(path: Path, criterion: Host, lookahead: float = 16) -> Choice:
     """The least of a criterion, settled once the clock has run `lookahead` times further."""
     best = np.argmin(criterion, axis=1)
-    return Choice(best, path.clock[:, -1] >= lookahead * at(path.clock, best), criterion)
+    needed = lookahead * at(path.clock, best)
+    return Choice(best, path.clock[:, -1] >= needed, criterion, until=needed)
 
 
 def converged(path: Path) -> Choice:

@@ -1,29 +1,53 @@
-"""The default rule."""
+"""The default rule: the step whose error is least, going by what the data say of the truth."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ..arrays import Host
-from ..path import Path
-from .base import Choice, at, minimum
+from ..path import Path, SpectralPath
+from ..path.bands import Bands
+from .base import Choice, at
+from .evidence import Explanations, explain
+
+LOOKAHEAD = 6.0
 
 
-def _gcv(path: Path) -> Host:
-    n = path.observations
-    usable = path.dof < 0.95 * n
-    return np.where(usable, path.residual / np.where(usable, n - path.dof, 1) ** 2, np.inf)
+def _expected_errors(bands: Bands, passed: Host, squared: Host, found: Explanations) -> Host:
+    """E ||x_k - truth||^2 given the data, under each explanation: (members, samples, steps)."""
+    inverse = np.divide(1, bands.values, np.zeros(len(bands.values)), where=bands.values > 0)
+    ideal = found.signal / (found.signal + found.noise)
+    naive = (bands.energy * inverse)[:, None]
+    aimed = naive * ideal
+    floor = np.vecdot(aimed, ideal) + (ideal * found.noise) @ (bands.counts * inverse)
+    errors = aimed[..., :-1] @ (-2 * passed.mT)
+    errors += naive[..., :-1] @ squared.mT
+    errors += floor[..., None]
+    return np.asarray(np.maximum(errors, 1e-15 * floor[..., None] + 1e-300, out=errors))
+
+
+def _noise_level(bands: Bands, found: Explanations) -> Host:
+    """The power in the bands that the noise dominates, less their signal."""
+    share = found.noise / (found.signal + found.noise)
+    variance = np.vecdot(share**3, bands.energy[:, None]) / (share**2 @ bands.counts + 1e-300)
+    return np.asarray(np.sqrt(np.median(variance, axis=1)))
 
 
 def auto(path: Path) -> Choice:
-    """Go on from robust GCV's choice towards GCV's, for as long as the iterates keep settling."""
-    gcv = _gcv(path)
-    early = minimum(path, gcv * (0.1 + 0.9 * path.squared_dof / path.observations), 4).best
-    index = np.arange(len(path.steps))
-    after = np.where(index >= np.asarray(early)[:, None], path.movement, np.inf)
-    restless = after > 1.5 * np.minimum.accumulate(after, axis=1)
-    last = np.where(restless.any(axis=1), restless.argmax(axis=1) - 1, index[-1])
-    best = np.maximum(early, np.minimum(last, gcv.argmin(axis=1)))
-    kept = np.maximum(path.observations - 2 * path.dof + path.squared_dof, 1e-9)
-    noise = np.sqrt(at(path.residual / kept, best))
-    return Choice(best, path.clock[:, -1] >= 4 * at(path.clock, best), gcv, noise)
+    """Stop where the expected logarithm of the error is least.
+
+    It weighs models of how the truth's coefficients fall and of the noise's level and colour by
+    the data's power spectrum. Each model gives an error for each step.
+    """
+    assert isinstance(path, SpectralPath)
+    form, spectrum = path.form, path.spectrum
+    if not spectrum.values.size:
+        return Choice(0, noise=np.sqrt(spectrum.outside / max(path.observations, 1)))
+    bands = Bands.of(spectrum, path.observations)
+    found = explain(bands, form.ceiling, form.noise)
+    passed = spectrum.values * path.filtered.Q
+    mean, square = (bands.means(part * spectrum.counts) for part in (passed, passed**2))
+    criterion = np.exp(np.log(_expected_errors(bands, mean, square, found)).mean(axis=1))
+    best = criterion.argmin(axis=1)
+    needed = LOOKAHEAD * at(path.clock, best)
+    return Choice(best, path.clock[:, -1] >= needed, criterion, _noise_level(bands, found), needed)

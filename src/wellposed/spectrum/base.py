@@ -41,6 +41,16 @@ class Spectrum(ABC):
     def trace(self) -> Trace:
         """The quadrature rule for traces."""
 
+    @property
+    def counts(self) -> Host:
+        """How many singular directions each eigenvalue stands for."""
+        return self.trace.weights
+
+    @property
+    def beyond(self) -> float:
+        """A typical eigenvalue for the energy outside; zero if no signal can be there."""
+        return 0.0
+
     @abstractmethod
     def synthesise(self, Q: Filter) -> Array:
         """Q(A*A) A* y for each member."""

@@ -103,24 +103,52 @@ class Krylov(Spectrum):
 
     @cached_property
     def trace(self) -> Trace:
+        return Trace(*map(np.append, self._quadrature, self._correction))
+
+    @cached_property
+    def counts(self) -> Host:
+        # A Ritz value that has converged is one direction, or a few. One that has not stands for
+        # those from half-way to its neighbours, so both measures are read as smooth curves.
+        s, whole = np.sqrt(self.values), math.isinf(self.reach)
+        edges = np.append(s[:-1] + s[1:], 0 if whole else s[-1:]) ** 2 / 4
+        smooth, exact = self._quadrature, self._correction
+        rank = np.interp(
+            -np.sqrt(edges), -np.sqrt(smooth.nodes), np.cumsum(smooth.weights) - smooth.weights / 2
+        )
+        sharp = (smooth.nodes >= edges[:, None]) @ smooth.weights
+        rank = np.where(self._converged | whole, sharp, rank)
+        rank += (exact.nodes >= edges[:, None]) @ exact.weights
+        return np.asarray(np.maximum(np.diff(rank, prepend=0), np.where(self._converged, 1, 0.5)))
+
+    @property
+    def beyond(self) -> float:
+        return 0.0 if math.isinf(self.reach) else self.values[-1] / 16
+
+    @cached_property
+    def _quadrature(self) -> Trace:
         if self._form.density is not None:
             return self._probe.density
-        run = self._probe.run
         # The data can converge before the probe has, as when they hold few directions.
         depth = min(2 * self.depth + 8, DEEPEST) if math.isinf(self.reach) else self.depth
-        ritz = run.ritz(run.grow(depth))
-        nodes, weights = self._correction()
-        return Trace(np.r_[ritz.s**2, nodes], np.r_[ritz.z**2, weights])
+        ritz = self._probe.run.ritz(self._probe.run.grow(depth))
+        return Trace(ritz.s**2, ritz.z**2)
 
+    @cached_property
+    def _converged(self) -> Host:
+        s, _, _, right = self._ritz
+        if not 0 < self.depth <= self._run.orthogonal_depth or self._form.colour is not None:
+            return np.zeros(len(s), bool)
+        return np.asarray(np.abs(right[-1]) * self._run.betas[self.depth - 1] <= 1e-2 * s)
+
+    @cached_property
     def _correction(self) -> Trace:
         """Count each direction that has converged as exactly one, whatever the probe saw there.
 
         This keeps the trace unbiased and removes its variance where few directions matter.
         """
-        s, _, _, right = self._ritz
-        if not 0 < self.depth <= self._run.orthogonal_depth or self._form.colour is not None:
+        (s, _, _, right), done = self._ritz, self._converged
+        if not done.any():
             return Trace(s[:0], s[:0])
-        done = np.abs(right[-1]) * self._run.betas[self.depth - 1] <= 1e-2 * s
         seen = self._run.coordinates(self._probe.image, self.depth)
         return Trace(s[done] ** 2, 1 - np.abs(seen @ right[:, done] / s[done]) ** 2)
 
