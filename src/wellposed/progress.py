@@ -19,9 +19,9 @@ class Progress:
     total: int
     """All the data sets."""
     iterations: int
-    """The furthest k that the current data set's run has seen."""
+    """The furthest k that the current run has seen."""
     residual: float
-    """||y - A x_k|| there."""
+    """||y - A x_k|| there; for the first, where several data sets share the run."""
 
 
 class Reporter:
@@ -53,7 +53,7 @@ def bar(count: int | None) -> Iterator[Callable[[Progress], None]]:
         def show(news: Progress) -> None:
             # The work grows as the root of k.
             part = min(news.iterations / count, 1) ** 0.5 if count else 0
-            which = f"data set {news.finished + 1} of {news.total}, " * (news.total > 1)
+            which = f"{news.finished} of {news.total} solved, " * (news.total > 1)
             display.update(
                 task,
                 description=f"{which}step {news.iterations:,}, residual {news.residual:.3g}",

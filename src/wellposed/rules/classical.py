@@ -13,10 +13,17 @@ from ..path import Path
 from .base import Choice, at, minimum
 from .default import auto
 
+_CHORD = 0.2
+"""The length, in natural logarithms, over which the L-curve's direction is read."""
+
+
+def _interpolates(path: Path) -> Host:
+    return np.asarray(path.dof >= 0.95 * path.observations)
+
 
 def _before_interpolation(path: Path, criterion: Host) -> Choice:
     """The minimum over the iterates that leave a twentieth of the data's freedom unused."""
-    usable = path.dof < 0.95 * path.observations
+    usable = ~_interpolates(path)
     usable[:, 0] = True
     choice = minimum(path, np.where(usable, criterion, np.inf))
     return choice._replace(settled=choice.settled | ~usable[:, -1])
@@ -44,22 +51,37 @@ def upre(path: Path) -> Choice:
 
 def quasi_optimality(path: Path) -> Choice:
     """The iterate that moves least when the clock doubles, short of the limit."""
-    # At the limit nothing moves, which would always win.
-    moving = path.dof < path.dof[:, -1:] - 0.5 if path.converged else True
-    return _before_interpolation(path, np.where(moving, path.movement, np.inf))
+    # Towards the limit nothing moves, which would always win, so only a valley counts.
+    trend = np.diff(path.movement, axis=1, append=0)
+    rises = (trend > 0) & (path.dof < path.dof[:, -1:] - 0.5)
+    valley = np.cumsum(rises[:, ::-1], axis=1)[:, ::-1] > 0
+    # Nor does the start count, where a method that does not leap has yet to gather speed.
+    leaps = (path.clock[:, 1:2] > 4 * path.clock[:, :1]).any(axis=1, keepdims=True)
+    valley &= leaps | (np.cumsum(trend < 0, axis=1) > 0)
+    valley |= ~valley.any(axis=1, keepdims=True)
+    return _before_interpolation(path, np.where(valley, path.movement, np.inf))
 
 
 def l_curve(path: Path) -> Choice:
-    """The corner of log ||x|| against log ||residual|| (Hansen)."""
-    if len(path.steps) < 3:
-        return Choice(len(path.steps) - 1, settled=False)
-    x, y = (0.5 * np.log(curve + 1e-300) for curve in (path.residual, path.norm))
-    dx, dy = np.gradient(x, axis=1), np.gradient(y, axis=1)
-    turn = dx * np.gradient(dy, axis=1) - dy * np.gradient(dx, axis=1)
-    # The floor on the speed keeps a stretch where the iterates stall from passing for a corner.
-    choice = _before_interpolation(path, turn / (dx**2 + dy**2 + 0.005**2) ** 1.5)
-    steep = np.asarray((dy > -dx).any(axis=1))
-    return choice._replace(settled=choice.settled & steep)
+    """The corner of log ||x|| against log ||residual|| (Hansen): its sharpest turn upwards.
+
+    The turn is between two chords, since curvature also peaks wherever the iterates stall.
+    """
+    curve = (np.log(path.residual + 1e-300) + 1j * np.log(path.norm + 1e-300)) / 2
+    moves = np.diff(curve, axis=1, prepend=curve[:, :1])
+    arc = np.cumsum(np.abs(moves), axis=1)
+    behind, ahead = (
+        np.array([np.interp(s + reach, s, z) for s, z in zip(arc, curve, strict=True)]) - curve
+        for reach in (-_CHORD, _CHORD)
+    )
+    turn = np.angle(-ahead * behind.conj()) * np.minimum(np.abs(ahead), np.abs(behind))
+    turn[:, 0] = np.inf
+    choice = _before_interpolation(path, turn)
+    best = np.asarray(choice.best)
+    # The upright arm must have been seen, a chord or more past the corner.
+    upright = (moves.imag > -moves.real) & (arc > at(arc, best)[:, None] + _CHORD)
+    found = (at(turn, best) < 0) & upright.any(axis=1)
+    return choice._replace(settled=choice.settled & (found | _interpolates(path)[:, -1]))
 
 
 def ncp(path: Path) -> Choice:
