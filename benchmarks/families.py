@@ -122,7 +122,7 @@ def pictures(rng) -> Iterator[Case]:
     for name, psf in blurs.items():
         scenes = np.array([scene(rng, 74) for _ in range(3)])
         clean = signal.fftconvolve(scenes, psf[None] / psf.sum(), "valid", axes=(1, 2))
-        truth, y = observed(rng, scenes[:, 5:-5, 5:-5], clean, np.array([0.05, 0.03, 0.015]))
+        truth, y = observed(rng, scenes[:, 5:-5, 5:-5], clean, np.array([0.05, 0.02, 0.005]))
         solve = partial(wp.deblur, y, psf)
         yield Case(name, solve, truth, dense=False)
 

@@ -19,6 +19,7 @@ from .problem import Problem
 from .progress import Progress, Reporter
 from .rules import Choice, Rule, auto
 from .rules.base import at, converged
+from .rules.default import noise_level
 from .spectrum import Spectrum, spectra
 from .standard import Standard
 
@@ -52,8 +53,6 @@ class Run(NamedTuple):
     path: Path
     steps: Host
     status: Host
-    noise: Host | None = None
-    """The rule's own estimate, in the path's units."""
 
 
 def silent(_: Path) -> None:
@@ -86,14 +85,12 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
         return Run(path, np.full(path.members, float(min(stop, budget))), status)
     wanted = getattr(stop, "candidates", None)
     path = path.over(None if wanted is None else np.array(wanted, float))
-    steps, noise = np.zeros((2, path.members))
+    steps = np.zeros(path.members)
     waiting = np.ones(path.members, bool)
     while True:
         choice = verdict(stop, path)
         best = np.asarray(choice.best)
         steps[waiting] = path.steps[best[waiting]]
-        if choice.noise is not None:
-            noise[waiting] = choice.noise[waiting]
         done = waiting & (np.asarray(choice.settled) | path.complete)
         status[done] = Status.CHOSEN
         if path.converged:
@@ -102,7 +99,7 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
         until = np.broadcast_to(choice.until, waiting.shape)[waiting].min(initial=math.inf)
         longer = _extended(path, until, report) if waiting.any() else None
         if longer is None:
-            return Run(path, steps, status, None if choice.noise is None else noise)
+            return Run(path, steps, status)
         path = longer
 
 
@@ -137,8 +134,8 @@ class _Noise:
         if self.level is None:
             unstated = replace(self.form, noise=None)
             path = SpectralPath(unstated, self.spectrum, self.scale, Landweber(), self)
-            self.level = search(path, auto, math.inf).noise
-        assert self.level is not None
+            self.level = noise_level(path)
+            path.release()
         return self.level
 
 

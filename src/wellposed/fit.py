@@ -116,12 +116,8 @@ class Fit:
     @cached_property
     def noise(self) -> Any:
         """The standard deviation of one observation, as stated or else as estimated."""
-
-        def level(run: Run) -> Host:
-            known = run.noise is not None and self._problem.noise is None
-            return np.asarray((run.noise if known else run.path.noise[:, 0]) * run.path.unit)
-
-        return self._problem.layout.per_member(self._gathered(level))
+        levels = self._gathered(lambda run: run.path.noise[:, 0] * run.path.unit)
+        return self._problem.layout.per_member(levels)
 
     @cached_property
     def _fitted(self) -> Array:

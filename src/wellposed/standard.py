@@ -11,6 +11,7 @@ import numpy as np
 from .arrays import Array, Host, each, magnitudes, squared_norms
 from .methods import Method
 from .operators import Diagonal, Operator, Product
+from .operators.base import Density
 from .problem import Problem, rows
 from .whiteness import noise_ceiling
 
@@ -34,7 +35,7 @@ class Standard:
     ceiling: Host
     """An upper bound on each member's noise variance, in standard units."""
     problem: Problem
-    density: tuple[Host, Host] | None
+    density: Density | None
     colour: Host | None = None
     """The noise's relative standard deviations, where a method's own scaling makes them unequal."""
     lift: Operator | None = None

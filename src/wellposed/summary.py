@@ -70,7 +70,7 @@ def warnings(fit: Fit) -> Iterator[str]:
     if spent.any():
         yield (
             f"The run was cut short{_where(spent)}, so this is only the best iterate so far. "
-            "Allow more steps with max_steps, or use a method that needs fewer, such as cgls."
+            "Allow more with max_steps; landweber, the default method, goes furthest."
         )
     if fit._problem.noise is not None and (low := _unreached(fit) & ~spent).any():
         yield (

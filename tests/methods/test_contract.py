@@ -75,7 +75,8 @@ def test_each_method_is_its_definition_and_stops_well(off, name, form):
     assert off(fit.x, literal(name, matrix, y, fit)) < 2e-4
     fit = wp.solve(operator, y, method=ALL[name])
     assert fit.status == "chosen"
-    assert off(fit.x, TRUTH) < 0.18
+    others = np.unique(np.ceil(fit.iterations * np.geomspace(0.1, 10, 9)).clip(max=5000))
+    assert off(fit.x, TRUTH) < 1.15 * min(off(fit.at(k), TRUTH) for k in others) < 0.2
     assert off(fit.at(fit.iterations), fit.x) < 1e-9
 
 

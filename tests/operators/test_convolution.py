@@ -52,6 +52,6 @@ def test_padding_has_its_adjoint(mode):
 
 def test_density_gives_the_trace():
     psf = np.outer(np.hanning(7), np.hanning(5))
-    gains, counts = Convolution(psf, (2, 60, 50)).density()
+    gains, counts, _ = Convolution(psf, (2, 60, 50)).density()
     assert counts.sum() == pytest.approx(6000)
     assert counts @ gains**2 == pytest.approx(6000 * np.sum(psf**2))

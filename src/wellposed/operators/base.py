@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,15 @@ class Diagonalised:
     analyse: Callable[[Array], Array]
     synthesise: Callable[[Array], Array]
     multiplicity: Host | None = None
+
+
+class Density(NamedTuple):
+    """Approximate singular values, and how many directions each stands for."""
+
+    values: Host
+    counts: Host
+    degree: float
+    """The highest degree of a polynomial in A*A whose trace they give well."""
 
 
 class Operator(ABC):
@@ -84,8 +93,8 @@ class Operator(ABC):
         """A cheap exact diagonalisation for data like `beside`, if there is one."""
         return None
 
-    def density(self) -> tuple[Host, Host] | None:
-        """Approximate singular values and how many directions each stands for, if known."""
+    def density(self) -> Density | None:
+        """Its singular values in bulk, if they are known."""
         return None
 
     def leading_direction(self, beside: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import checks, fourier
 from ..arrays import Array, Host, Shape, cast, dtype_of, flat, is_complex, like, namespace, to_host
-from .base import Diagonalised, Operator
+from .base import Density, Diagonalised, Operator
 from .padding import Padding
 from .sliding import Sliding
 
@@ -97,16 +97,19 @@ class Convolution(Operator):
         arch = _outer([np.sin(np.pi * (np.arange(n, dtype="f4") + 1) / (n + 1)) for n in sizes])
         return cast(np.broadcast_to(arch, (1, *self.domain)), dtype_of(beside), beside)
 
-    def density(self) -> tuple[Host, Host] | None:
+    def density(self) -> Density | None:
         # Szegő: away from the edges, the singular values are those of the transfer function.
         widths = np.array(self.psf.shape)
         if any((4 * widths > self._size) & (widths > 1)):
             return None
         size = np.minimum(self._size, np.maximum(4 * widths, int(2 ** (16 / len(widths)))))
-        size = tuple(fourier.fast_length(int(n)) for n in size)
+        # Unequal lengths keep a slanted PSF from being sampled at the same few values.
+        size = tuple(fourier.fast_length(int(n * 1.07**axis)) for axis, n in enumerate(size))
         gains = np.abs(fourier.transform(self.psf.astype(np.result_type(self.psf, float)), size))
         counts = np.broadcast_to(1.0 if is_complex(self.psf) else _halves(size), gains.shape)
-        return gains.ravel(), counts.ravel() * self.shape[0] / math.prod(size)
+        # A polynomial of higher degree spreads a point so far that the edges matter.
+        degree = 2.5 * min(np.divide(self._size, self._blur.kernel.shape))
+        return Density(gains.ravel(), counts.ravel() * self.shape[0] / math.prod(size), degree)
 
     def diagonalise(self, beside: Array) -> Diagonalised | None:
         if self.boundary == "periodic":

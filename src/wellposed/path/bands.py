@@ -9,8 +9,10 @@ import numpy as np
 from ..arrays import Host
 from ..spectrum import Spectrum
 
-_PER_OCTAVE_OF_RANK = 4
-_OCTAVES_OF_EIGENVALUE = 1.5
+
+def _steps(keys: Host) -> Host:
+    """Where rising keys reach a new whole number."""
+    return np.flatnonzero(np.diff(np.floor(keys), prepend=-np.inf))
 
 
 class Bands(NamedTuple):
@@ -25,23 +27,27 @@ class Bands(NamedTuple):
     """(members, bands)"""
     first: Host
     """The index in the spectrum of each band's first eigenvalue, the last band aside."""
+    estimated: bool
+    """Whether the counts are estimates."""
 
     @classmethod
     def of(cls, spectrum: Spectrum, observations: float) -> Bands:
         """Group a spectrum's eigenvalues."""
         lam, counts = spectrum.values, spectrum.counts
-        keys = np.floor(_PER_OCTAVE_OF_RANK * np.log2(np.cumsum(counts) + 0.01))
-        keys -= np.floor(np.log2(lam / lam[0]) / _OCTAVES_OF_EIGENVALUE + 0.5)
-        first = np.flatnonzero(np.diff(keys, prepend=-np.inf))
+        octaves = np.log2(lam[0] / lam)
+        # Four bands to an octave of rank, where the eigenvalues differ, and none too wide.
+        first = _steps(4 * np.log2(np.cumsum(counts) + 0.01))
+        first = np.union1d(first[_steps(8 * octaves[first])], _steps(octaves / 1.5 + 0.5))
         sizes = np.add.reduceat(counts, first)
         values = np.add.reduceat(counts * lam, first) / sizes
         energy = np.add.reduceat(spectrum.energy, first, axis=1)
-        return cls(
-            np.append(values, spectrum.beyond),
-            np.append(sizes, max(observations - sizes.sum(), 0)),
-            np.column_stack([energy, spectrum.outside]),
-            first,
-        )
+        rest, outside = max(observations - sizes.sum(), 0), spectrum.outside
+        if spectrum.depth and rest < max(sizes[-1] / 4, observations / 50):
+            # Estimated counts leave so small a remainder to chance.
+            sizes[-1], energy[:, -1] = sizes[-1] + rest, energy[:, -1] + outside
+            rest, outside = 0, 0 * outside
+        values, sizes = np.append(values, spectrum.beyond), np.append(sizes, rest)
+        return cls(values, sizes, np.column_stack([energy, outside]), first, spectrum.depth > 0)
 
     @property
     def ranks(self) -> Host:

@@ -20,8 +20,6 @@ class Choice(NamedTuple):
     """For each member, false to ask for a longer path."""
     criterion: Host | None = None
     """The curve behind the choice, for plots."""
-    noise: Host | None = None
-    """Each member's noise level, if the rule has estimated it on the way."""
     until: Host | float = 0.0
     """For each member, the clock before which asking again is of no use."""
 

@@ -153,7 +153,7 @@ class Bidiagonal:
         if depth == 0:
             return Ritz(a, a, self._norm**2, np.empty((0, 0)))
         lam, right = scipy.linalg.eigh_tridiagonal(
-            a**2 + b**2, a[1:] * b[:-1], check_finite=False, lapack_driver="stemr"
+            a**2 + b**2, a[1:] * b[:-1], check_finite=False, lapack_driver="stevd"
         )
         # Squaring B is quicker, but loses the singular values below the root of rounding.
         if lam[0] > 1e-8 * lam[-1] or depth > _LARGEST_SVD:

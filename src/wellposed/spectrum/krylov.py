@@ -69,7 +69,7 @@ class Probe:
     def density(self) -> Trace:
         """The operator's own account of its spectrum, which makes the probe needless."""
         assert self._form.density is not None
-        gains, counts = self._form.density
+        gains, counts, _ = self._form.density
         return Trace(*binned((gains / self._form.rescale) ** 2, counts))
 
     @cached_property
@@ -107,18 +107,13 @@ class Krylov(Spectrum):
 
     @cached_property
     def counts(self) -> Host:
-        # A Ritz value that has converged is one direction, or a few. One that has not stands for
-        # those from half-way to its neighbours, so both measures are read as smooth curves.
-        s, whole = np.sqrt(self.values), math.isinf(self.reach)
-        edges = np.append(s[:-1] + s[1:], 0 if whole else s[-1:]) ** 2 / 4
-        smooth, exact = self._quadrature, self._correction
-        rank = np.interp(
-            -np.sqrt(edges), -np.sqrt(smooth.nodes), np.cumsum(smooth.weights) - smooth.weights / 2
-        )
-        sharp = (smooth.nodes >= edges[:, None]) @ smooth.weights
-        rank = np.where(self._converged | whole, sharp, rank)
-        rank += (exact.nodes >= edges[:, None]) @ exact.weights
-        return np.asarray(np.maximum(np.diff(rank, prepend=0), np.where(self._converged, 1, 0.5)))
+        # Each direction is shared between the two Ritz values around it, or the last and zero.
+        knots = np.append(np.sqrt(self.values), 0)[::-1]
+        place = np.interp(np.sqrt(self.trace.nodes), knots, np.arange(len(knots)))
+        below, weights = place.astype(int), self.trace.weights
+        shares = np.bincount(below, weights * (1 - place + below), len(knots) + 1)
+        shares += np.bincount(below + 1, weights * (place - below), len(knots) + 1)
+        return np.asarray(np.maximum(shares[-2:0:-1], np.where(self._converged, 1, 0.5)))
 
     @property
     def beyond(self) -> float:
@@ -126,7 +121,8 @@ class Krylov(Spectrum):
 
     @cached_property
     def _quadrature(self) -> Trace:
-        if self._form.density is not None:
+        density = self._form.density
+        if density is not None and self.depth <= density.degree:
             return self._probe.density
         # The data can converge before the probe has, as when they hold few directions.
         depth = min(2 * self.depth + 8, DEEPEST) if math.isinf(self.reach) else self.depth
