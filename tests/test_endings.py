@@ -15,7 +15,7 @@ def small(equation):
     return equation(n=24, width=0.1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"richardson-lucy"}))
 @pytest.mark.parametrize("stated", [None, 0.01, 100])
 def test_every_rule_ends_on_noisy_exact_and_zero_data_and_on_noise(small, method, stated):
     data = np.array([small.y, small.clean, small.y - small.clean, 0 * small.y])

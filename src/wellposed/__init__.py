@@ -18,17 +18,21 @@ from .methods import (
     Multistep,
     Nesterov,
     Nu,
+    RichardsonLucy,
     Showalter,
     SteepestDescent,
     Tikhonov,
     VariableStep,
 )
+from .noise import Covariance, Poisson, Relative
 from .options import Options
 from .path import Path
 from .progress import Progress
 from .rules import Choice, Discrepancy, Lepski, Penalty
+from .smoothness import Differences
 from .solver import solve
 from .tasks.deblurring import deblur
+from .uncertainty import Estimate
 
 if TYPE_CHECKING:
     from . import problems, theory
@@ -39,8 +43,11 @@ __all__ = [
     "Basis",
     "Choice",
     "Cimmino",
+    "Covariance",
     "Cutoff",
+    "Differences",
     "Discrepancy",
+    "Estimate",
     "Filter",
     "Fit",
     "Landweber",
@@ -51,7 +58,10 @@ __all__ = [
     "Options",
     "Path",
     "Penalty",
+    "Poisson",
     "Progress",
+    "Relative",
+    "RichardsonLucy",
     "Showalter",
     "Status",
     "SteepestDescent",

@@ -93,6 +93,11 @@ def joined(batches: list[Array]) -> Array:
     return batches[0] if len(batches) == 1 else namespace(batches[0]).concat(batches)
 
 
+def rows(batch: Array, members: slice) -> Array:
+    """These members of a batch, or all of an array that the members share."""
+    return batch if batch is None or batch.shape[0] == 1 else batch[members, ...]
+
+
 def each(values: Host, batch: Array) -> Array:
     """One number for each member, shaped to multiply `batch`."""
     return like(values.reshape(-1, *[1] * (batch.ndim - 1)), batch)

@@ -55,7 +55,7 @@ class Curves:
     @cached_property
     def dof(self) -> Host:
         """The degrees of freedom: how many directions of the data the iterate has fitted."""
-        return self._joined(lambda path: path.dof)
+        return self._joined(lambda path: path.dof + path.form.free)
 
 
 class _Criteria(Mapping[str, Host]):

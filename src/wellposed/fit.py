@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,18 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import driver, summary
-from .arrays import Array, Host, each, joined, magnitudes, namespace, squared_norms
+from .arrays import Array, Host, each, joined, like, magnitudes, namespace, squared_norms
 from .curves import Curves
 from .driver import Plan, Run, Status
-from .methods import METHODS
 from .methods.base import geometric
 from .options import as_stop, check_count
 from .problem import Problem
 from .rules import RULES, Rule, name_of
+from .uncertainty import Estimate, Uncertainty
 
 
 class View(NamedTuple):
-    """How a task shows the solver's answer: `linear(x) + constant`."""
+    """How a task shows the solver's answer: `linear(x) + constant`.
+
+    `linear` may crop, rearrange and scale by positive factors, but not mix entries.
+    """
 
     linear: Callable[[Array], Array] | None = None
     constant: Array = None
@@ -99,14 +102,22 @@ class Fit:
     @property
     def dimension(self) -> Any:
         """The dimension of the basis that the data were projected on; None without one."""
-        sizes = self._gathered(lambda run: np.full(run.path.members, run.path.dimension))
+        sizes = self._gathered(lambda run: np.full(len(run.steps), run.path.form.operator.shape[0]))
         return None if self._problem.basis is None else self._problem.layout.per_member(sizes)
+
+    @property
+    def smooth(self) -> Any:
+        """The order of the differences that were penalised: 0 for none, or for a matrix."""
+
+        def order(run: Run) -> Host:
+            return np.full(len(run.steps), getattr(run.path.form.smooth, "order", 0))
+
+        return self._problem.layout.per_member(self._gathered(order))
 
     @property
     def method(self) -> str:
         """The method's name."""
-        method = self._plan.method
-        return next((name for name, known in METHODS.items() if known == method), method.name)
+        return self._runs[0].path.name
 
     @property
     def rule(self) -> str:
@@ -115,13 +126,16 @@ class Fit:
 
     @cached_property
     def noise(self) -> Any:
-        """The standard deviation of one observation, as stated or else as estimated."""
+        """The standard deviation of one observation, as stated or else as estimated.
+
+        Where each observation has its own, as with counts, it is a multiple of those.
+        """
         levels = self._gathered(lambda run: run.path.noise[:, 0] * run.path.unit)
         return self._problem.layout.per_member(levels)
 
     @cached_property
     def _fitted(self) -> Array:
-        return self._problem.operator.forward(self._solution)
+        return self._problem.fitted(self._solution)
 
     @property
     def fitted(self) -> Array:
@@ -131,20 +145,61 @@ class Fit:
 
     @property
     def residual(self) -> Array:
-        """The data less `fitted`."""
-        layout = self._problem.layout
-        return layout.scatter(self._problem.data - self._fitted, layout.data)
+        """The data less `fitted`, and zero where an observation was ignored."""
+        layout, weights = self._problem.layout, self._problem.noise.weights
+        r = self._problem.data - self._fitted
+        return layout.scatter(
+            r if weights is None else r * like(1.0 * (weights > 0), r), layout.data
+        )
+
+    def _groups(self) -> Iterator[tuple[Run, Array]]:
+        """Each run, with its members' answers."""
+        first = 0
+        for run in self._runs:
+            yield run, self._solution[first : first + len(run.steps), ...]
+            first += len(run.steps)
 
     @cached_property
     def _residuals(self) -> Array:
-        return self._problem.residuals(self._solution)
+        return joined([run.path.form.problem.residuals(x) for run, x in self._groups()])
 
     @cached_property
     def misfit(self) -> Any:
-        """The root mean square of the residual."""
+        """The root mean square of the residual, in the units of `noise`."""
         r = self._residuals
-        unit, n = magnitudes(r), self._problem.operator.shape[0]
-        return self._problem.layout.per_member(unit * np.sqrt(squared_norms(r / each(unit, r)) / n))
+        n = self._gathered(
+            lambda run: np.full(len(run.steps), run.path.form.problem.noise.observations)
+        )
+        unit = magnitudes(r)
+        size = np.sqrt(squared_norms(r / each(unit, r)) / n) * (
+            unit / self._problem.noise.reference
+        )
+        return self._problem.layout.per_member(size)
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self._problem, list(self._groups()), self._shown)
+
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """(low, high) at each point, meant to hold the truth there with probability `level`.
+
+        It allows for bias, the detail that the data could not give, as well as for noise.
+        """
+        low, high = self._uncertainty.interval(self._solution, level)
+        return self._answer(low), self._answer(high)
+
+    @cached_property
+    def noise_only_std(self) -> Array:
+        """How much each point would vary if the measurement were repeated. It leaves out bias."""
+        return self._shown(self._uncertainty.noise_only())
+
+    def functional(self, weights: Any, level: float = 0.95) -> Estimate:
+        """sum(weights * x) with its interval, such as a peak's area or a region's mean."""
+        return self._uncertainty.functional(self._solution, weights, level)
+
+    def resolution(self, point: int | tuple[int, ...]) -> Array:
+        """The resolution kernel: what becomes of a unit spike in the truth at `x[point]`."""
+        return self._uncertainty.resolution(point)
 
     @cached_property
     def path(self) -> Curves:

@@ -21,7 +21,14 @@ class Options(TypedDict, total=False):
     stop: str | int | Rule | None
     """"auto" by default; a number of steps; "converged"; another rule, by name or as an object."""
     noise: Any
-    """The standard deviation of one observation. By default it is estimated."""
+    """By default it is estimated. Or one standard deviation; one for each observation;
+    `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`."""
+    ignore: Any
+    """True where an observation is left out. A masked array does the same."""
+    bounds: tuple[Any, Any] | None
+    """(low, high), each None, a number or an array."""
+    smooth: Any
+    """Penalise roughness: an order of differences, "auto", `Differences`, or a matrix."""
     start: Any
     """The first iterate: a number or an array. Zero by default."""
     basis: Any

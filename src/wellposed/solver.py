@@ -7,11 +7,13 @@ from contextlib import ExitStack
 from typing import Any, Unpack
 
 from . import checks, driver
+from .combinations import method_for
 from .fit import Fit
 from .methods import as_method
 from .options import Options, as_stop, given
+from .preparation import paths
 from .problem import Problem
-from .progress import bar
+from .progress import Reporter, bar
 
 
 def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
@@ -27,15 +29,17 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
         ValueError: The input is bad; the message says where, and what to change.
     """
     stated = given(options)
-    method = as_method(stated.get("method", "landweber"))
+    asked = as_method(stated["method"]) if "method" in stated else None
     budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
-    stop = stated.get("stop", 1 if method.length == 1 else "auto")
-    plan = driver.Plan(method, as_stop(stop, method), budget)
     problem = Problem.checked(A, y, stated)
+    method = method_for(problem, asked)
+    stop = as_stop(stated.get("stop", 1 if method.length == 1 else "auto"), method)
+    plan = driver.Plan(method, stop, budget)
     listeners = [stated["callback"]] if "callback" in stated else []
     if not all(map(callable, listeners)):
         raise ValueError("callback must be a function, which is given a Progress.")
     with ExitStack() as stack:
         if stated.get("progress"):
             listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
-        return Fit(problem, plan, *driver.run(problem, plan, listeners))
+        report = Reporter(problem.data.shape[0], listeners)
+        return Fit(problem, plan, *driver.run(paths(problem, plan), plan, report))

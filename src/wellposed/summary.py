@@ -45,7 +45,9 @@ def _coloured(fit: Fit) -> Host:
     coloured = whiteness.correlation(residuals) > np.maximum(0.3, 4 / np.sqrt(n))
     if coloured.any():
         # What is left of exact data, or of data that are mostly fitted, is never white.
-        coloured &= np.ravel(fit.misfit) > epsilon(residuals) ** 0.5 * magnitudes(fit._problem.data)
+        coloured &= np.ravel(fit.misfit) > epsilon(residuals) ** 0.5 * magnitudes(
+            fit._problem.data
+        ) / fit._problem.noise.reference * (fit._problem.noise.background is None)
         coloured &= fit._gathered(_share_of_freedom) < 0.5
     return np.asarray(coloured)
 
@@ -72,7 +74,7 @@ def warnings(fit: Fit) -> Iterator[str]:
             f"The run was cut short{_where(spent)}, so this is only the best iterate so far. "
             "Allow more with max_steps; landweber, the default method, goes furthest."
         )
-    if fit._problem.noise is not None and (low := _unreached(fit) & ~spent).any():
+    if fit._problem.noise.level is not None and (low := _unreached(fit) & ~spent).any():
         yield (
             f"The stated noise level cannot be reached{_where(low)}: the residual stays above it. "
             "Leave noise out to have it estimated, or check the operator."
@@ -89,12 +91,19 @@ def describe(fit: Fit) -> str:
     kinds, counts = np.unique(np.asarray(fit.status, str), return_counts=True)
     endings = [f"{n} {kind}" for kind, n in zip(kinds, counts, strict=True)]
     ending = ", ".join(endings) if counts.sum() > 1 else kinds[0]
-    source = "estimated" if fit._problem.noise is None else "stated"
+    noise = fit._problem.noise
+    source = "estimated" if noise.level is None else "stated"
+    if noise.relative:
+        source += "; times the " + (
+            "given deviations" if noise.background is None else "root of the mean count"
+        )
     rows = [("steps", f"{_spread(fit.iterations, ',.0f')} ({ending}; stop: {fit.rule})")]
     if fit.parameter is not None:
         rows.append(("parameter", _spread(fit.parameter, ".4g")))
     if fit.dimension is not None:
         rows.append(("dimension", _spread(fit.dimension, ".0f")))
+    if fit._problem.smooth == "auto":
+        rows.append(("smooth", f"{_spread(fit.smooth, '.0f')} (order, chosen)"))
     rows.append(("noise", f"{_spread(fit.noise, '.3g')} ({source})"))
     rows.append(("residual", f"{_spread(fit.misfit, '.3g')} (root mean square)"))
     rows += [("warning", warning) for warning in fit.warnings]

@@ -24,7 +24,7 @@ OPERATORS = {
     "ring": (RING, RING.matrix(PSF)),
 }
 ALL = {
-    **METHODS,
+    **{name: method for name, method in METHODS.items() if name != "richardson-lucy"},
     "multistep": wp.Multistep(0.02 + 0.03 * np.random.default_rng(0).random(5000)),
     "variable-step": wp.VariableStep(lambda k: 0.05 * k / (k + 1)),
     "filter": wp.Filter(lambda lam, k: lam / (lam**2 + 100 / k**2)),

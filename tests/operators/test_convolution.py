@@ -5,6 +5,7 @@ import pytest
 from scipy import signal
 
 from wellposed.operators import Convolution, check_adjoint
+from wellposed.operators.base import less
 from wellposed.operators.padding import Padding
 
 PADS = {"zero": "constant", "reflect": "symmetric", "periodic": "wrap"}
@@ -37,9 +38,9 @@ def test_it_is_the_convolution_and_has_its_adjoint(boundary, shape, width, unit,
     assert off(pickle.loads(pickle.dumps(blur)) @ x, want) < 1e-12
     check_adjoint(blur, x)
     y = want[None]
-    assert off(blur.adjoint_less(y, 2.0, x[None]), blur.adjoint(y) - 2 * x) < 1e-12
+    assert off(blur.adjoint_then(y, less(2.0, x[None])), blur.adjoint(y) - 2 * x) < 1e-12
     if blur.gram:
-        assert off(blur.gram(y, 2.0, y), blur.forward(blur.adjoint(y)) - 2 * y) < 1e-12
+        assert off(blur.gram(y, less(2.0, y)), blur.forward(blur.adjoint(y)) - 2 * y) < 1e-12
 
 
 @pytest.mark.parametrize("mode", ["reflect", "periodic", "edge"])

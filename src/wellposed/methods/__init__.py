@@ -8,7 +8,7 @@ from .base import Method
 from .descent import CGLS, SteepestDescent
 from .filters import Cutoff, Filter, Showalter, Tikhonov
 from .landweber import Landweber, Multistep, VariableStep
-from .scaled import SIRT, Cimmino
+from .scaled import SIRT, Cimmino, Projected, RichardsonLucy
 
 __all__ = [
     "CGLS",
@@ -22,6 +22,8 @@ __all__ = [
     "Multistep",
     "Nesterov",
     "Nu",
+    "Projected",
+    "RichardsonLucy",
     "Showalter",
     "SteepestDescent",
     "Tikhonov",
@@ -42,6 +44,7 @@ METHODS: dict[str, Method] = {
     "iterated-tikhonov": Tikhonov(order=3),
     "cutoff": Cutoff(),
     "showalter": Showalter(),
+    "richardson-lucy": RichardsonLucy(),
 }
 
 

@@ -1,8 +1,8 @@
-"""Landweber's iteration after scaling the rows and columns: x += step C A* R (y - A x)."""
+"""Landweber's relatives: x += step C A* R (y - A x) for scalings R and C, perhaps within bounds."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -59,3 +59,28 @@ class Cimmino(Landweber):
                 'not give. Pass a matrix, or use "landweber" or "sirt".'
             )
         return _inverse_root(norms) ** 2 / np.sqrt(norms.size), np.ones(A.domain)
+
+
+@dataclass(frozen=True)
+class Projected(Landweber):
+    """The default within bounds: the quickest projected iteration that the operator allows.
+
+    That is implicit steps of growing length where its numerical rank is low, and otherwise
+    projected gradient steps with Nesterov's momentum.
+    """
+
+    step: None = field(default=None, init=False)
+    name: ClassVar[str] = "projected"
+
+
+@dataclass(frozen=True)
+class RichardsonLucy(Landweber):
+    """x <- x A*(y / (A x + background)) / A* 1: Landweber scaled by the iterate, for counts.
+
+    Args:
+        accelerated: Add Nesterov's momentum, so that k steps do the work of about k^2 / 8.
+    """
+
+    step: None = field(default=None, init=False)
+    accelerated: bool = True
+    name: ClassVar[str] = "richardson-lucy"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .base import Operator
-from .composition import Diagonal, Product
+from .composition import Diagonal, Product, Reshape
 from .convolution import Convolution
 from .foreign import Foreign, check_adjoint
 from .matrix import Matrix, Sparse
@@ -17,6 +17,7 @@ __all__ = [
     "Matrix",
     "Operator",
     "Product",
+    "Reshape",
     "Sparse",
     "as_operator",
     "check_adjoint",

@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,25 @@ from ..arrays import (
 )
 
 _CHUNK = 2**23
+
+Finish: TypeAlias = Callable[[Array, Any], Array]
+"""Entry-wise work on part of a result, which it may overwrite, given with that part's index."""
+
+
+def unchanged(values: Array, _: Any) -> Array:
+    """The finish that does nothing."""
+    return values
+
+
+def less(weight: float, other: Array) -> Finish:
+    """The finish that subtracts `weight * other`."""
+
+    def finish(values: Array, index: Any) -> Array:
+        result = other[index] * -weight
+        result += values
+        return result
+
+    return finish
 
 
 @dataclass(frozen=True)
@@ -66,8 +85,8 @@ class Operator(ABC):
     """The narrowest type that it computes in; wider data widen it."""
     dense: bool = False
     """Whether a batch of products costs far less than its members one by one."""
-    gram: Callable[[Array, float, Array], Array] | None = None
-    """(y, weight, w) -> A A* y - weight * w, if that costs about as much as one product."""
+    gram: Callable[[Array, Finish], Array] | None = None
+    """`finish` of A A* y, if that costs about as much as one product."""
 
     @abstractmethod
     def forward(self, x: Array) -> Array:
@@ -77,17 +96,13 @@ class Operator(ABC):
     def adjoint(self, y: Array) -> Array:
         """A* y for each member."""
 
-    def forward_less(self, x: Array, weight: float, y: Array) -> Array:
-        """A x - weight * y, for an operator that can save a pass over memory."""
-        out = self.forward(x)
-        out -= weight * y
-        return out
+    def forward_then(self, x: Array, finish: Finish) -> Array:
+        """`finish` of A x. An operator that works in tiles can finish each while it is in cache."""
+        return finish(self.forward(x), ...)
 
-    def adjoint_less(self, y: Array, weight: float, x: Array) -> Array:
-        """A* y - weight * x."""
-        out = self.adjoint(y)
-        out -= weight * x
-        return out
+    def adjoint_then(self, y: Array, finish: Finish) -> Array:
+        """`finish` of A* y."""
+        return finish(self.adjoint(y), ...)
 
     def diagonalise(self, beside: Array) -> Diagonalised | None:  # noqa: ARG002
         """A cheap exact diagonalisation for data like `beside`, if there is one."""
@@ -133,6 +148,16 @@ class Operator(ABC):
         units = (np.eye(min(chunk, size - i), size, i) for i in range(0, size, chunk))
         images = [flat(apply(cast(e.reshape(-1, *shape), dtype_of(beside), beside))) for e in units]
         return conj(xp.concat(images)) if wide else xp.concat(images).T
+
+    def times(self, columns: Any) -> Any:
+        """Its matrix times a dense or sparse matrix on the host."""
+        batch = (columns.toarray() if hasattr(columns, "tocsr") else columns).T
+        return flat(self @ batch.reshape(-1, *self.domain)).T
+
+    @property
+    def grid(self) -> Shape:
+        """The last axes of `domain` along which the unknowns are neighbours."""
+        return self.domain
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy
 
 from .. import checks
-from ..arrays import Array, conj, dtype_of, flat, like, namespace, to_host
-from .base import Diagonalised, Operator
+from ..arrays import Array, Shape, conj, dtype_of, flat, is_foreign, like, namespace, to_host
+from .base import Diagonalised, Finish, Operator, unchanged
 
 
 class Product(Operator):
@@ -19,6 +20,15 @@ class Product(Operator):
         self.domain, self.codomain = right.domain, left.codomain
         self.dtype = np.result_type(left.dtype, right.dtype)
         self.dense = left.dense and right.dense
+        if isinstance(left, Diagonal) and right.gram:
+            self.gram = self._weighted_gram
+
+    def _weighted_gram(self, y: Array, finish: Finish) -> Array:
+        assert self.right.gram is not None
+        return finish(self.left.forward(self.right.gram(self.left.adjoint(y), unchanged)), ...)
+
+    def leading_direction(self, beside: Array) -> Array:
+        return self.right.leading_direction(beside)
 
     def forward(self, x: Array) -> Array:
         return self.left.forward(self.right.forward(x))
@@ -36,15 +46,54 @@ class Diagonal(Operator):
         self.factors = factors = to_host(checks.finite(factors, "factors"))
         self.domain = self.codomain = tuple(factors.shape)
         self.dtype = np.dtype("complex64" if dtype_of(factors).kind == "c" else "float32")
+        self._copies: dict[tuple[np.dtype[Any], bool], Array] = {}
+
+    def _beside(self, x: Array) -> Array:
+        key = dtype_of(x), is_foreign(x)
+        if key not in self._copies:
+            self._copies[key] = like(self.factors, x)
+        return self._copies[key]
 
     def forward(self, x: Array) -> Array:
-        return x * like(self.factors, x)
+        return x * self._beside(x)
 
     def adjoint(self, y: Array) -> Array:
-        return y * conj(like(self.factors, y))
+        return y * conj(self._beside(y))
 
     def diagonalise(self, beside: Array) -> Diagonalised:
         xp = namespace(beside)
         return Diagonalised(
             like(self.factors.ravel(), beside), flat, lambda c: xp.reshape(c, (-1, *self.domain))
         )
+
+    def times(self, columns: Any) -> Any:
+        return scipy.sparse.diags_array(self.factors.ravel()) @ columns
+
+
+class Reshape(Operator):
+    """The same numbers in another shape."""
+
+    dense = True
+
+    def __init__(self, domain: Shape, codomain: Shape) -> None:
+        self.domain, self.codomain = domain, codomain
+
+    def forward(self, x: Array) -> Array:
+        return namespace(x).reshape(x, (-1, *self.codomain), copy=True)
+
+    def adjoint(self, y: Array) -> Array:
+        return namespace(y).reshape(y, (-1, *self.domain), copy=True)
+
+
+class IdentityLess(Operator):
+    """The identity minus `part`."""
+
+    def __init__(self, part: Operator) -> None:
+        self.part, self.dtype, self.dense = part, part.dtype, part.dense
+        self.domain = self.codomain = part.domain
+
+    def forward(self, x: Array) -> Array:
+        return x - self.part.forward(x)
+
+    def adjoint(self, y: Array) -> Array:
+        return y - self.part.adjoint(y)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import checks, fourier
 from ..arrays import Array, Host, Shape, cast, dtype_of, flat, is_complex, like, namespace, to_host
-from .base import Density, Diagonalised, Operator
+from .base import Density, Diagonalised, Finish, Operator, unchanged
 from .padding import Padding
 from .sliding import Sliding
 
@@ -71,17 +71,21 @@ class Convolution(Operator):
             )
 
     def forward(self, x: Array) -> Array:
-        return self.forward_less(x, 0, None)
+        return self.forward_then(x, unchanged)
 
     def adjoint(self, y: Array) -> Array:
         scene = self._spread(y)
         return self._padding.adjoint(scene) if self._padding else scene
 
-    def forward_less(self, x: Array, weight: float, y: Array) -> Array:
-        return self._blur(self._padding.forward(x) if self._padding else x, weight, y)
+    def forward_then(self, x: Array, finish: Finish) -> Array:
+        return self._blur(self._padding.forward(x) if self._padding else x, finish)
 
-    def adjoint_less(self, y: Array, weight: float, x: Array) -> Array:
-        return super().adjoint_less(y, weight, x) if self._padding else self._spread(y, weight, x)
+    def adjoint_then(self, y: Array, finish: Finish) -> Array:
+        return super().adjoint_then(y, finish) if self._padding else self._spread(y, finish)
+
+    @property
+    def grid(self) -> Shape:
+        return self.domain[-self.psf.ndim :]
 
     def magnitude(self, beside: Array) -> float:  # noqa: ARG002
         return float(np.abs(self.psf).sum()) or 1.0

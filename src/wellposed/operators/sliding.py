@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import fourier, threads
 from ..arrays import Array, Host, Shape, cast, dtype_of, is_complex, is_foreign, namespace
+from .base import Finish, unchanged
 
 _TILE = {1: 2**17, 2: 512, 3: 128}
 _WORTH_HALVING = 2**15
@@ -83,15 +84,16 @@ class Sliding:
             self._plans[key] = tiles, size, transfer
         return self._plans[key]
 
-    def __call__(self, x: Array, weight: float = 0, less: Array = None) -> Array:
-        """The convolution of a batch, minus `weight * less`."""
+    def __call__(self, x: Array, finish: Finish = unchanged) -> Array:
+        """`finish` of the convolution of a batch."""
         tiles, size, transfer = self._plan(x)
         if len(tiles) == 1:
             f = fourier.transform(x[tiles[0].source], size)
             f *= transfer
             whole = fourier.restore(f, size, real=not is_complex(x))
             kept = whole[tiles[0].kept]
-            return kept - weight * less if weight else namespace(x).asarray(kept, copy=True)
+            result = finish(kept, ...)
+            return namespace(x).asarray(result, copy=True) if result is kept else result
         leading = x.shape[: -len(size)]
         out = np.empty(leading + self.outputs, x.dtype)
 
@@ -100,11 +102,8 @@ class Sliding:
             key = threading.get_ident(), leading, x.dtype
             if key not in self._spaces:
                 self._spaces[key] = fourier.Workspace(leading, size, transfer, x.dtype)
-            kept, target = self._spaces[key].convolve(x[tile.source])[tile.kept], out[tile.target]
-            if weight:
-                np.subtract(kept, np.multiply(less[tile.target], weight, out=target), out=target)
-            else:
-                target[...] = kept
+            kept = self._spaces[key].convolve(x[tile.source])[tile.kept]
+            out[tile.target] = finish(kept, tile.target)
 
         threads.spread(fill, tiles)
         return out

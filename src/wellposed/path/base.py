@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import whiteness
 from ..arrays import Array, Host
+from ..standard import Standard
 
 
 class Path(ABC):
@@ -20,6 +21,8 @@ class Path(ABC):
     operator are of order one and the noise is white, so only compare them with each other.
     R_k is the map from the data to the k-th iterate, or its derivative.
     """
+
+    form: Standard
 
     @property
     @abstractmethod
@@ -32,14 +35,24 @@ class Path(ABC):
         """The method's time Q_k(0), which doubles where Landweber's k would."""
 
     @property
-    @abstractmethod
     def members(self) -> int:
         """How many data sets there are."""
+        return int(self.form.whitened.shape[0])
+
+    @property
+    def observations(self) -> float:
+        """n: the number of observations, less those ignored or spent on a prior's null space."""
+        return self.form.observations
 
     @property
     @abstractmethod
-    def observations(self) -> float:
-        """n: the number of observations, less those ignored."""
+    def name(self) -> str:
+        """The method's name."""
+
+    @property
+    def linear(self) -> bool:
+        """Whether an iterate is a linear function of the data."""
+        return False
 
     @property
     @abstractmethod
@@ -107,9 +120,17 @@ class Path(ABC):
         each_step = (np.full(self.members, k) for k in self.steps)
         return np.stack([whiteness.colouring(self.residuals(k)) for k in each_step], axis=1)
 
-    @abstractmethod
     def residuals(self, steps: Host) -> Array:
         """Y - A x for each member at its own step, with the noise made white."""
+        return self.form.problem.residuals(self.iterate(steps))
+
+    @abstractmethod
+    def at_limit(self, index: Host) -> Host:
+        """Whether each member's candidate with this index is the limit of the iteration."""
+
+    @abstractmethod
+    def response(self, member: int, step: float, changes: Array) -> Array:
+        """How one member's iterate changes with each of a batch of changes to its white data."""
 
     @abstractmethod
     def estimate_noise(self) -> Host:
@@ -149,16 +170,6 @@ class Path(ABC):
     @abstractmethod
     def time(self, steps: Host) -> Host:
         """Each member's clock at its own step, in the caller's units."""
-
-    @property
-    @abstractmethod
-    def dimension(self) -> int:
-        """The dimension of the space that the data were projected on."""
-
-    @property
-    @abstractmethod
-    def work(self) -> int:
-        """How many pairs of products with A and A* lie behind it, where they are taken in turn."""
 
     @abstractmethod
     def release(self) -> None:

@@ -9,9 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Host
+from ..arrays import Array, Host, joined
+from ..methods import METHODS
 from ..methods.base import Filtered, Method, Scale
-from ..spectrum import Spectrum
+from ..spectrum import Spectrum, spectra
 from ..spectrum.base import Filter
 from ..standard import Standard
 from .base import Path
@@ -36,14 +37,17 @@ class SpectralPath(Path):
     max_steps: float = math.inf
     wanted: Host | None = None
     horizon: int = 32
+    rough_is_enough: bool = False
+    """Whether an iterate need only be right to 1%, as for a sample of the noise."""
 
     @property
-    def members(self) -> int:
-        return len(self.spectrum.energy)
+    def name(self) -> str:
+        known = (name for name, method in METHODS.items() if method == self.method)
+        return next(known, self.method.name)
 
     @property
-    def observations(self) -> float:
-        return self.form.observations
+    def linear(self) -> bool:
+        return not self.method.adaptive
 
     @property
     def noise(self) -> Host:
@@ -56,10 +60,6 @@ class SpectralPath(Path):
     @property
     def gain(self) -> float:
         return self.form.gain
-
-    @property
-    def work(self) -> int:
-        return self.spectrum.depth
 
     @cached_property
     def _offered(self) -> Host:
@@ -203,8 +203,9 @@ class SpectralPath(Path):
 
     def refined(self, steps: Host, report: Callable[[Path], object]) -> tuple[Path, bool]:
         path, Q = self, self._filter(steps)
+        tolerance = 1e-2 if self.rough_is_enough else self.method.tolerance
         least, degree = self.method.degrees(steps.max())
-        while path.work < least or not path.spectrum.resolves(Q, degree, self.method.tolerance):
+        while path.spectrum.depth < least or not path.spectrum.resolves(Q, degree, tolerance):
             finer = path.spectrum.grown(least, degree)
             if finer is None:
                 return path, math.isinf(path.spectrum.reach)
@@ -216,8 +217,26 @@ class SpectralPath(Path):
     def iterate(self, steps: Host) -> Array:
         return self.form.answer(self.spectrum.synthesise(self._filter(steps)))
 
-    def residuals(self, steps: Host) -> Array:
-        return self.form.problem.residuals(self.iterate(steps))
+    def at_limit(self, index: Host) -> Host:
+        if not self.converged:
+            return np.zeros(len(index), bool)
+        dof = np.broadcast_to(self.dof, (len(index), len(self.steps)))
+        return np.asarray(dof[np.arange(len(index)), index] >= dof[:, -1] - 1e-6)
+
+    def response(self, member: int, step: float, changes: Array) -> Array:
+        form = self.form.members(slice(member, member + 1))
+        if self.linear:
+            form = replace(form, problem=replace(form.problem, start=None)).again(changes)
+        else:
+            form = form.again(joined([form.whitened, form.whitened + changes]))
+        found = []
+        for part, spectrum, _ in spectra(form, adaptive=self.method.adaptive, traces=False):
+            steps = np.full(part.whitened.shape[0], step)
+            path = replace(self, form=part, spectrum=spectrum, rough_is_enough=self.linear)
+            found.append(path.refined(steps, lambda _: None)[0].iterate(steps))
+            spectrum.release()
+        x = joined(found)
+        return x if self.linear else x[1:, ...] - x[:1, ...]
 
     def estimate_noise(self) -> Host:
         return self.estimator()
@@ -237,10 +256,6 @@ class SpectralPath(Path):
                 return None
             found.append(nodes if self.gain == 1 else nodes * self.gain * self.gain)
         return found
-
-    @property
-    def dimension(self) -> int:
-        return self.form.operator.shape[0]
 
     def release(self) -> None:
         self.spectrum.release()

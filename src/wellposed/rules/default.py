@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Host
 from ..path import Path, SpectralPath
 from ..path.bands import Bands
+from ..path.stepped import SteppedPath
 from .base import Choice, minimum
 from .evidence import Explanations, explain, noise_variance
+from .nonlinear import for_counts, within_bounds
 
 LOOKAHEAD = 6.0
 # A late stop costs more than an early one, and most where few directions are fitted. So the
@@ -33,10 +35,11 @@ def _expected_errors(bands: Bands, passed: Host, squared: Host, found: Explanati
     return np.asarray(np.maximum(errors, 1e-15 * floor[..., None] + 1e-300, out=errors))
 
 
-def _judge(path: SpectralPath) -> tuple[Choice, Bands, Explanations]:
+def judge(path: SpectralPath, stated: Host | None) -> tuple[Choice, Bands, Explanations]:
+    """The default choice on a filter's path, and the evidence for it."""
     form, spectrum = path.form, path.spectrum
     bands = Bands.of(spectrum, path.observations)
-    found = explain(bands, form.ceiling, form.noise)
+    found = explain(bands, form.ceiling, stated)
     passed = spectrum.values * path.filtered.Q
     mean, square = (bands.means(part * spectrum.counts) for part in (passed, passed**2))
     criterion = np.exp(np.log(_expected_errors(bands, mean, square, found)).mean(axis=1))
@@ -49,8 +52,10 @@ def auto(path: Path) -> Choice:
     It weighs models of how the truth's coefficients fall and of the noise's level and colour by
     the data's power spectrum. Each model gives an error for each step.
     """
+    if isinstance(path, SteppedPath):
+        return within_bounds(path) if path.guide else for_counts(path)
     assert isinstance(path, SpectralPath)
-    return _judge(path)[0] if path.spectrum.values.size else Choice(0)
+    return judge(path, path.form.noise)[0] if path.spectrum.values.size else Choice(0)
 
 
 def noise_level(path: SpectralPath) -> Host:
@@ -58,7 +63,7 @@ def noise_level(path: SpectralPath) -> Host:
     if not path.spectrum.values.size:
         return np.asarray(np.sqrt(path.spectrum.outside / max(path.observations, 1)))
     while True:
-        choice, bands, found = _judge(path)
+        choice, bands, found = judge(path, None)
         clear = np.median(found.noise[..., -2] / found.signal[..., -2].clip(1e-300), axis=1) > 8
         needed = min(np.max(choice.until * np.where(clear, 1, 12)), 4 * path.clock[0, -1])
         seen = path

@@ -65,11 +65,14 @@ def _models(bands: Bands, power: Host) -> _Models:
     # Only strengths near the data's own range of power have any chance.
     tail = bands.energy[:, -4:].sum(axis=1) / bands.counts[-4:].sum()
     span = np.log(power.max(axis=1) / (tail + 1e-300))
-    near = (span.max() + 12 > _STRENGTHS) & (min(span.min(), 70) - 8 < _STRENGTHS)
+    widest = np.log(power.max(axis=1) / power[:, -1]) if bands.counts[-1] >= 0.5 else span
+    near = (max(span.max() + 12, widest.max() + 4) > _STRENGTHS) & (
+        min(span.min(), 70) - 8 < _STRENGTHS
+    )
     shapes, prior = _shapes(bands)
     strengths = np.exp(_STRENGTHS[near])
     # Models in which the noise never shows differ in nothing else, so a few stand for all.
-    distinct = shapes[:, -2, None] * strengths < np.exp(_HIDDEN)
+    distinct = shapes[:, -2 if bands.counts[-1] < 0.5 else -1, None] * strengths < np.exp(_HIDDEN)
     distinct[0, 0] = True
     shape, strength = np.nonzero(distinct)
     signal, prior = shapes[shape] * strengths[strength, None], prior[shape]

@@ -21,7 +21,7 @@ from ..arrays import (
     squared_norms,
     to_host,
 )
-from ..operators.base import Operator
+from ..operators.base import Operator, less, unchanged
 from .basis import Basis, weighted_sum
 
 MEMORY = 768 * 2**20
@@ -100,9 +100,8 @@ class Bidiagonal:
     def _step(self, state: _State | None, *, orthogonal: bool = False) -> _State:
         A, u = self._operator, state.u if state else _Vector(self._start, self._norm)
         if state:
-            x = A.adjoint_less(
-                u.raw, self._rescale * state.beta * u.size / state.v.size, state.v.raw
-            )
+            weight = self._rescale * state.beta * u.size / state.v.size
+            x = A.adjoint_then(u.raw, less(weight, state.v.raw))
         else:
             x = A.adjoint(u.raw)
         x = self._scaled(x)
@@ -110,7 +109,7 @@ class Bidiagonal:
             x = self._basis.reject(self._basis.reject(x))
         v, norm = _measured(x, unit=orthogonal)
         alpha = norm / u.size
-        y = A.forward_less(v.raw, self._rescale * alpha * v.size / u.size, u.raw)
+        y = A.forward_then(v.raw, less(self._rescale * alpha * v.size / u.size, u.raw))
         following, norm = _measured(self._scaled(y))
         return _State(following, v, alpha, norm / v.size)
 
@@ -211,9 +210,9 @@ class GramBidiagonal(Bidiagonal):
         u = state.u if state else _Vector(self._start, self._norm)
         if state:
             weight = state.alpha * state.beta * u.size / state.v.size
-            y = self._operator.gram(u.raw, weight, state.v.raw)
+            y = self._operator.gram(u.raw, less(weight, state.v.raw))
         else:
-            y = self._operator.gram(u.raw, 0, None)
+            y = self._operator.gram(u.raw, unchanged)
         diagonal = float(inner_products(u.raw, y)[0]) / u.size**2
         y -= diagonal * u.raw
         w, norm = _measured(y)

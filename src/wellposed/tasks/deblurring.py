@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Literal, Unpack
 
 import numpy as np
+import scipy
 
 from .. import checks
-from ..arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
+from ..arrays import Array, Host, Shape, like, namespace, to_host
 from ..fit import Fit, View
+from ..noise import Relative
 from ..operators.convolution import Boundary, Convolution
 from ..operators.padding import Padding
 from ..options import Options, given
 from ..solver import solve
+from .inputs import is_plain, rearranged, unmasked
 
 _COLOURS = (3, 4)
 
@@ -90,10 +93,31 @@ def _channels(shape: Shape, ndim: int, axis: int | Literal["auto"] | None) -> _C
     return _Channels(shape, ndim, axis, alpha=False)
 
 
-def _picture(image: Any) -> Array:
-    """The picture as numbers. Single precision holds integers of up to 16 bits exactly."""
-    narrow = not is_foreign(image) and getattr(image, "itemsize", 8) <= 2
-    return checks.finite(image.astype("float32") if narrow else image, "The picture")
+def _filled(picture: Array, unknown: Host, ndim: int) -> Array:
+    """The picture with each unknown pixel taken from the nearest known one."""
+    if not unknown.any():
+        return picture
+    planes = to_host(picture).reshape(-1, *picture.shape[-ndim:]).copy()
+    for plane, holes in zip(planes, unknown.reshape(planes.shape), strict=True):
+        nearest = scipy.ndimage.distance_transform_edt(holes, None, False, True)
+        plane[...] = 0 if holes.all() else plane[tuple(nearest)]
+    return like(planes.reshape(picture.shape), picture)
+
+
+def _first_guess(picture: Array, ndim: int, options: dict[str, Any]) -> Array:
+    """The picture, less the pixels that are ignored or are far noisier than their neighbours."""
+    noise, ignore = options.get("noise"), options.get("ignore")
+    sd: Any = noise.sd if isinstance(noise, Relative) else noise
+    if ignore is None and np.ndim(sd) < ndim:
+        return picture
+    try:
+        unknown = np.broadcast_to(False if ignore is None else to_host(ignore) != 0, picture.shape)
+        if np.ndim(sd) >= ndim:
+            sd = np.where(unknown, np.inf, to_host(sd))
+            unknown = unknown | (sd > 5 * scipy.ndimage.minimum_filter(sd, 5, axes=range(-ndim, 0)))
+    except ValueError:  # The shapes disagree, which `solve` will say.
+        return None
+    return _filled(picture, unknown, ndim)
 
 
 def deblur(
@@ -116,7 +140,8 @@ def deblur(
             means that there are no colours.
         **options: See `Options`. `start` defaults to the picture, continued by its edges.
     """
-    stated, picture = given(options), _picture(image)
+    stated = given(options)
+    picture = unmasked(image, "The picture", stated)
     if "batch_axis" in stated:
         raise ValueError("deblur takes no batch_axis: put separate pictures on the leading axes.")
     shape = tuple(picture.shape)
@@ -130,10 +155,20 @@ def deblur(
             "If the last axis holds channels, pass channel_axis=-1."
         )
     blur = Convolution(psf, member, boundary)
-    stated = {name: channels.inward(value) for name, value in stated.items()}
-    start = checks.finite(stated["start"], "start") if "start" in stated else data
-    if boundary == "open" and tuple(start.shape[-psf.ndim :]) == member[-psf.ndim :]:
-        start = Padding(member, blur.margins, "edge").forward(start)
-    fit = solve(blur, data, **{**stated, "start": start})
+    stated = rearranged(stated, channels.inward)
+
+    def extended(value: Any) -> Any:
+        """An array of the picture's size, continued over the scene around it."""
+        if boundary != "open" or tuple(np.shape(value)[-psf.ndim :]) != member[-psf.ndim :]:
+            return value
+        return Padding(member, blur.margins, "edge").forward(checks.numbers(value, "An option"))
+
+    # A smooth answer must not inherit the picture's noise, nor counts its zeros.
+    if "start" not in stated and is_plain(stated):
+        stated["start"] = _first_guess(data, psf.ndim, stated)
+    stated |= rearranged(
+        {name: stated[name] for name in ("start", "bounds") if name in stated}, extended
+    )
+    fit = solve(blur, data, **stated)
     alpha = picture * like(np.array([0.0, 0, 0, 1]), picture) if channels.alpha else None
     return fit.viewed(View(_Crop(blur.frame, channels), alpha))

@@ -1,0 +1,1 @@
+"""Iterations that are not filters, because bounds or counts make them nonlinear."""

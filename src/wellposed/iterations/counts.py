@@ -1,0 +1,170 @@
+"""Richardson-Lucy, or maximum-likelihood expectation maximisation, for counts."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import (
+    Array,
+    Host,
+    each,
+    epsilon,
+    inner_products,
+    is_complex,
+    like,
+    magnitudes,
+    namespace,
+    to_host,
+)
+from ..standard import Standard
+from .base import Iteration, Step, momenta, tiled
+
+_BRIGHT = 300.0
+THINNING = 0.05
+"""The share of the counts that a probe takes away."""
+
+
+def check_counts(form: Standard) -> None:
+    """Refuse a problem whose data cannot be counts."""
+    problem, y = form.problem, form.problem.data
+    if is_complex(y) or not problem.operator.non_negative(y):
+        raise ValueError(
+            'noise="poisson" needs real data and an operator with no negative entries. '
+            "If a measured PSF dips below zero, clip it: psf.clip(0)."
+        )
+    if (negative := to_host(y < 0)).any():
+        where = checks.place(negative[0] if len(negative) == 1 else negative, "negative count")
+        raise ValueError(
+            f"y has {where}. "
+            "If a background was subtracted, add it back and pass noise=Poisson(background=...); "
+            "or leave those values out with ignore."
+        )
+    for name, values in (("start", problem.start), ("bounds", problem.low)):
+        if values is not None and (
+            to_host(values).min() < 0 or (name == "start" and not to_host(values).any())
+        ):
+            raise ValueError(f'With noise="poisson", {name} must be positive: counts have no sign.')
+
+
+def _ratio(data: Array, floor: Array, weight: float, mean: Array, index: Any) -> Array:
+    whole = floor[index] * weight
+    whole += mean
+    return data[index] / whole
+
+
+def _corrected(x: Array, gain: Array, factors: Array, index: Any) -> Array:
+    result = factors * gain[index]
+    result *= x[index]
+    return result
+
+
+class RichardsonLucyIteration(Iteration):
+    """x <- v A*(y / (A v + background)) / A* 1, where v is x or ahead of it."""
+
+    name = "richardson-lucy"
+
+    def __init__(self, form: Standard, *, accelerated: bool) -> None:
+        problem, y = form.problem, form.problem.data
+        xp, noise = namespace(y), problem.noise
+        self.form, self.data, self._accelerated = form, y, accelerated
+        self.per_octave = 8 if accelerated else 4
+        assert noise.background is not None
+        # The mean is kept above the rounding of the products.
+        rounding = each(8 * epsilon(y) * magnitudes(y), y)
+        self._floor = like(noise.background, y) + rounding
+        self._seen = like(np.ones((1, *y.shape[1:])) if noise.weights is None else noise.weights, y)
+        exposure = problem.operator.adjoint(self._seen)
+        # What the data hardly see would take its value from rounding.
+        one, least = xp.ones_like(exposure), 3 * epsilon(y) ** 0.5 * float(xp.max(exposure)) or 1.0
+        self._gain = 1 / xp.maximum(exposure, least * one)
+        counted = inner_products(y, xp.broadcast_to(self._seen, y.shape))
+        spare = counted - (noise.background * to_host(self._seen)).reshape(
+            len(noise.background), -1
+        ).sum(axis=1)
+        level = np.maximum(spare, 1e-3 * counted) / (float(to_host(exposure).sum(dtype=float)) or 1)
+        self._start = problem.clip(
+            one * each(level, one) if problem.start is None else problem.start
+        )
+
+    def steps(self, data: Array) -> Iterator[Step]:
+        xp, problem, members = namespace(data), self.form.problem, data.shape[0]
+        A, floor = problem.operator, xp.broadcast_to(tiled(self._floor, members), data.shape)
+        low, high = tiled(problem.low, members), tiled(problem.high, members)
+        x = before = xp.broadcast_to(tiled(self._start, members), (members, *A.domain))
+        data, last = xp.clip(data, min=0.0), 0.0
+        for momentum, clock in momenta(accelerated=self._accelerated):
+            yield Step(x, None, last)
+            # x + momentum (x - before), over 1 + momentum, a factor that then cancels. It is
+            # reflected at zero: a value that stopped there could never return.
+            ahead = before * (-momentum / (1 + momentum))
+            ahead += x
+            ahead = xp.abs(ahead)
+            before, last = x, clock
+            ratio = A.forward_then(ahead, partial(_ratio, data, floor, 1 / (1 + momentum)))
+            x = A.adjoint_then(ratio, partial(_corrected, ahead, self._gain))
+            x = x if low is None else xp.maximum(x, low)
+            x = x if high is None else xp.minimum(x, high)
+
+    def predicted(self, step: Step) -> Array:
+        mean = self.form.problem.operator.forward(step.x)
+        return namespace(mean).abs(mean) + tiled(self._floor, step.x.shape[0])
+
+    def change(self, x: Array) -> Array:
+        x, start = namespace(x).abs(x), self.form.problem.start
+        return x if start is None else x - start
+
+    def misfit(self, fitted: Array) -> Host:
+        """Weighted, and scaled so that noise alone gives one for each observation."""
+        r = self.data - fitted
+        return inner_products(r, r * self._weights)
+
+    @cached_property
+    def _weights(self) -> Array:
+        # The answer's error lies where it is bright, so modest counts are weighted alike, and
+        # not by their variance. Large ones are, or a few bright points would decide alone.
+        (step,) = itertools.islice(self.steps(self.data), 1, 2)
+        weights = self._seen / (self.predicted(step) + _BRIGHT)
+        total = np.maximum(inner_products(weights, self.data), 1e-12)
+        return weights * each(self.form.problem.noise.observations / total, weights)
+
+    def reduced(self, whitened: Array) -> Array:
+        xp = namespace(whitened)
+        return xp.maximum(whitened * xp.sqrt(self.data), -self.data)
+
+    def probes(self, copies: int) -> tuple[Array, Array]:
+        # Whole counts are taken away, since the loss of a lone count does far more than its
+        # derivative says.
+        y = np.rint(to_host(self.data)).astype(np.int64)
+        lost = [
+            np.random.default_rng(copy).binomial(own, THINNING)
+            for copy in range(copies)
+            for own in y
+        ]
+        y = np.concatenate([y] * copies)
+        noise = (THINNING * y - lost) / math.sqrt(THINNING * (1 - THINNING))
+        return like(noise / np.sqrt(np.maximum(y, 1)), self.data), like(noise, self.data)
+
+    def response(self, fitted: Array, nudged: Array) -> Array:
+        # Weighted so that Hudson's identity for counts gives the risk as Stein's would.
+        members = nudged.shape[0]
+        weights = namespace(fitted).sqrt(self.data) * self._weights
+        return tiled(weights, members) * (nudged - fitted)
+
+    def member(self, index: int) -> Iteration:
+        form = self.form.members(slice(index, index + 1))
+        return RichardsonLucyIteration(form, accelerated=self._accelerated)
+
+    def pearson(self, fitted: Array) -> Host:
+        """Each member's sum of squared residuals over their means, and how many terms it has."""
+        xp = namespace(fitted)
+        # Smaller means say little about the variance, and say it wildly.
+        counted = xp.astype(fitted > 1, fitted.dtype) * self._seen
+        excess = (self.data - fitted) * counted
+        return np.stack([inner_products(excess, excess / fitted), inner_products(counted, counted)])

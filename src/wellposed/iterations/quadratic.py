@@ -1,0 +1,49 @@
+"""The point within bounds that is nearest to a given one, in the norm of a matrix H."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Host
+from .base import momenta
+
+
+def nearest_exactly(H: Host, target: Host, low: Host, high: Host) -> Host:
+    """By Júdice and Pires's block pivoting, with single pivots wherever that stalls."""
+    H = H + 1e-14 * np.trace(H) / len(H) * np.eye(len(H))
+    side = np.sign(target - np.clip(target, low, high))
+    fewest, patience = len(H) + 1, 0
+    for _ in range(50 * len(H)):
+        free = side == 0
+        move = np.where(free, 0, np.where(side < 0, low, high) - target)
+        move[free] = np.linalg.solve(H[np.ix_(free, free)], -H[free] @ move)
+        x, pull = target + move, H @ move
+        outside = np.sign(x - np.clip(x, low, high))
+        wrong = np.flatnonzero(
+            np.where(free, outside != 0, side * pull > 1e-12 * np.abs(pull).max())
+        )
+        if not wrong.size:
+            break
+        fewest, patience = (wrong.size, 5) if wrong.size < fewest else (fewest, patience - 1)
+        wrong = wrong if patience > 0 else wrong[-1:]
+        side[wrong] = np.where(free[wrong], outside[wrong], 0)
+    return np.asarray(np.clip(x, low, high))
+
+
+def nearest_by_steps(H: Callable[[Host], Host], target: Host, low: Host, high: Host) -> Host:
+    """By accelerated projected gradients, until the last few steps change little."""
+    v = np.random.default_rng(0).standard_normal(target.shape)
+    for _ in range(12):
+        v = H(v / np.linalg.norm(v))
+    step = 0.85 / np.linalg.norm(v)
+    x = before = checked = np.clip(target, low, high)
+    for k, (momentum, _) in zip(range(1, 5001), momenta(accelerated=True), strict=False):
+        ahead = x + momentum * (x - before)
+        before, x = x, np.clip(ahead - step * H(ahead - target), low, high)
+        if k % 16 == 0:
+            if np.linalg.norm(x - checked) * k / 16 <= 0.05 * np.linalg.norm(x - target):
+                break
+            checked = x
+    return np.asarray(x)

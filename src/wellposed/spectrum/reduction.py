@@ -1,0 +1,69 @@
+"""An operator of low numerical rank, as a few explicit rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Host, flat, like, to_host
+from ..standard import Standard
+from .dense import Factors, Sketch
+
+_LARGEST_RANK = 256
+_MOST_UNKNOWNS = 2**14
+_NEGLIGIBLE = 1e-7
+
+
+class LowRank(NamedTuple):
+    """A real A = U `rows`, where `analyse` applies U' and the rows are orthogonal."""
+
+    values: Host
+    """The squared norm of each row, decreasing."""
+    rows: Host
+    analyse: Callable[[Array], Host]
+
+
+def _factors(form: Standard) -> Factors | None:
+    A = form.operator
+    side, entries = min(A.shape), math.prod(A.shape)
+    if side > _LARGEST_RANK or (side > 64 and entries > 2**17):
+        sketch = Sketch(form)
+        while math.isfinite(sketch.reach) and sketch.values[-1] > _NEGLIGIBLE**2 * sketch.values[0]:
+            # Give up early where the fall so far could not arrive in time.
+            fall = math.log(sketch.values[-1] / sketch.values[0]) / math.log(_NEGLIGIBLE**2)
+            if sketch.rank >= _LARGEST_RANK or (
+                side > _LARGEST_RANK and sketch.rank >= 64 and fall < 0.4
+            ):
+                return None
+            sketch = Sketch(form, sketch)
+        return sketch.factors
+    return Factors.of(A.matrix(form.data) / form.rescale)
+
+
+def low_rank(form: Standard) -> LowRank | None:
+    """The operator's leading part, if that is small and the rest is negligible."""
+    A, y = form.operator, form.data
+    if A.shape[1] > _MOST_UNKNOWNS:
+        return None
+    diagonal = A.diagonalise(y)
+    if diagonal is not None and diagonal.multiplicity is None:
+        s = to_host(diagonal.values).astype(float) / form.rescale
+        kept = np.argsort(-np.abs(s))[: np.sum(np.abs(s) > _NEGLIGIBLE * np.abs(s).max())]
+        if not 0 < len(kept) <= 2 * _LARGEST_RANK:
+            return None
+        units = np.zeros((len(kept), len(s)))
+        units[np.arange(len(kept)), kept] = s[kept]
+        rows = to_host(flat(diagonal.synthesise(like(units, y)))).astype(float)
+        return LowRank(
+            s[kept] ** 2, rows, lambda v: to_host(diagonal.analyse(v))[:, kept].astype(float)
+        )
+    factors = _factors(form) if form.density is None or min(A.shape) <= _LARGEST_RANK else None
+    if factors is None or not factors.s.size:
+        return None
+    U, s, Vt, right = factors
+    rank = int(np.sum(s > _NEGLIGIBLE * s[0]))
+    rows = s[:rank, None] * (Vt[:rank] if right is None else Vt[:rank] @ to_host(right).T)
+    return LowRank(s[:rank] ** 2, rows, lambda v: to_host(flat(v) @ U[:, :rank]).astype(float))

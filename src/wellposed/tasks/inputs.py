@@ -1,0 +1,70 @@
+"""Carrying a task's data and options over to the solver's arrangement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Array, Host, is_foreign, like, namespace, to_host
+from ..noise import Poisson, Relative
+
+
+def leave_out(options: dict[str, Any], mask: Host) -> None:
+    """Add `mask` to the observations that `options` ignores."""
+    if mask.any():
+        try:
+            options["ignore"] = mask | (to_host(options.get("ignore", False)) != 0)
+        except ValueError:
+            shape = np.shape(options["ignore"])
+            raise ValueError(f"ignore has shape {shape}, but the data have {mask.shape}.") from None
+
+
+def unmasked(value: Any, name: str, options: dict[str, Any]) -> Array:
+    """Data as numbers that are finite, or else ignored and zero. A mask moves to `options`.
+
+    Single precision holds integers of up to 16 bits exactly, so it is used for those.
+    """
+    if np.ma.is_masked(value):
+        leave_out(options, np.ma.getmaskarray(value))
+    narrow = not is_foreign(value) and getattr(value, "itemsize", 8) <= 2
+    data = checks.numbers(value.astype("float32") if narrow else value, name)
+    if "ignore" in options:
+        shape, mask = tuple(data.shape), to_host(options["ignore"]) != 0
+        if mask.shape == shape[:-1] and mask.shape != shape[1:]:  # One mask for all colours.
+            options["ignore"] = mask = np.broadcast_to(mask[..., None], shape)
+        if any(a not in (1, b) for a, b in zip(mask.shape[::-1], shape[::-1], strict=False)):
+            raise ValueError(f"ignore has shape {mask.shape}, but the data have {shape}.")
+        xp = namespace(data)
+        data = xp.where(like(1.0 * mask, data) > 0, xp.zeros_like(data), data)
+    return checks.finite(data, name, "Leave them out with ignore.")
+
+
+def rearranged(options: Mapping[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    """The options, with `change` applied to each one that may be an array."""
+    changed = dict(options)
+    for name in changed.keys() & {"start", "ignore", "noise"}:
+        value = changed[name]
+        if isinstance(value, Relative):
+            changed[name] = Relative(change(value.sd))
+        elif isinstance(value, Poisson):
+            changed[name] = Poisson(change(value.background))
+        else:
+            changed[name] = change(value)
+    if isinstance(changed.get("bounds"), tuple | list):
+        changed["bounds"] = tuple(map(change, changed["bounds"]))
+    return changed
+
+
+def is_counts(options: Mapping[str, Any]) -> bool:
+    """Whether the options say that the data are counts."""
+    noise = options.get("noise")
+    return isinstance(noise, Poisson) or (isinstance(noise, str) and noise == "poisson")
+
+
+def is_plain(options: Mapping[str, Any]) -> bool:
+    """Whether the options ask for neither counts nor smoothness."""
+    smooth = options.get("smooth", 0)
+    return np.isscalar(smooth) and bool(smooth == 0) and not is_counts(options)
