@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class Fit:
     _view: View = field(default_factory=View)
     grid: Any = None
     """Where a task's answer is sampled; None if it has no grid of its own."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What a task found on the way, such as a scan's axis."""
 
     def _shown(self, solution: Array) -> Array:
         """A batch of answers, or of changes to them, as the caller sees it."""
@@ -59,9 +61,11 @@ class Fit:
     def _gathered(self, part: Callable[[Run], Host]) -> Host:
         return np.concatenate([part(run) for run in self._runs])
 
-    def viewed(self, view: View, grid: Any = None) -> Fit:
+    def viewed(
+        self, view: View, grid: Any = None, details: Mapping[str, Any] | None = None
+    ) -> Self:
         """The same fit as a task presents it."""
-        return replace(self, _view=view, grid=grid)
+        return replace(self, _view=view, grid=grid, details=dict(details or {}))
 
     @cached_property
     def x(self) -> Array:

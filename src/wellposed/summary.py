@@ -23,6 +23,16 @@ def _spread(values: Any, form: str) -> str:
     return f"{low:{form}} to {high:{form}}, median {middle:{form}}"
 
 
+def _detail(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_detail, value))
+    return (
+        _spread(value, ".6g")
+        if np.asarray(value).dtype.kind in "iuf" and np.size(value)
+        else str(value)
+    )
+
+
 def _where(affected: Host) -> str:
     if affected.size == 1:
         return ""
@@ -106,6 +116,7 @@ def describe(fit: Fit) -> str:
         rows.append(("smooth", f"{_spread(fit.smooth, '.0f')} (order, chosen)"))
     rows.append(("noise", f"{_spread(fit.noise, '.3g')} ({source})"))
     rows.append(("residual", f"{_spread(fit.misfit, '.3g')} (root mean square)"))
+    rows += [(name, _detail(value)) for name, value in fit.details.items()]
     rows += [("warning", warning) for warning in fit.warnings]
     title = f"Fit by {fit.method}, x of shape {tuple(fit.x.shape)}"
-    return "\n".join([title, *(f"  {name:<10}{text}" for name, text in rows)])
+    return "\n".join([title, *(f"  {name:<9} {text}" for name, text in rows)])
