@@ -1,0 +1,100 @@
+"""Projection of an object that is symmetric about an axis."""
+
+from __future__ import annotations
+
+import functools
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..arrays import Array, Host, Shape, flat, like, namespace
+from .base import Diagonalised, Operator
+
+
+def _radii(columns: int, center: float) -> tuple[Host, Host]:
+    """Every distance of a column from the axis, and how much of a pixel's width each stands for."""
+    reach = max(center, columns - 1 - center)
+    signed = np.arange(-columns, 2 * columns) - center
+    radii, counts = np.unique(abs(signed[abs(signed) <= reach + 1e-9]), return_counts=True)
+    return radii, counts / 2
+
+
+def _ramps(x: Host, top: Host) -> Host:
+    """The projection at x of the cone max(top - r, 0)."""
+    chord = np.sqrt(np.maximum(np.maximum(top, 0) ** 2 - x**2, 0))
+    return np.asarray(top * chord - x**2 * np.arcsinh(chord / np.where(x > 0, x, 1)))
+
+
+@functools.lru_cache(2)
+def _projection(columns: int, center: float, *, weighted: bool) -> Host:
+    """A column for each radius: a tent two pixels wide, with the part past the axis folded back."""
+    radii, shares = _radii(columns, center)
+    x = abs(np.arange(columns) - center)[:, None]
+    tents = _ramps(x, radii + 1) - 2 * _ramps(x, radii) + _ramps(x, radii - 1)
+    tents[:, :2] += _ramps(x, 1 - radii[:2])
+    return np.asarray(np.maximum(tents, 0) * (np.sqrt(shares) if weighted else shares))
+
+
+@functools.lru_cache(2)
+def _factors(columns: int, center: float, *, weighted: bool) -> tuple[Host, Host, Host]:
+    """U, s and V. The Gram matrix gives them in a third of an SVD's time, and closely enough."""
+    A = _projection(columns, center, weighted=weighted)
+    values, V = np.linalg.eigh(A.T @ A)
+    kept = values > 1e-10 * values[-1]
+    s = np.sqrt(values[kept])
+    return A @ V[:, kept] / s, s, V[:, kept]
+
+
+class Abel(Operator):
+    """The Abel transform, 2 * integral of f(r) r / sqrt(r^2 - x^2) over r > |x|, along each row.
+
+    The unknowns are f at `radii`: each distance of a column from the axis, once. So nothing is
+    resampled, and both sides of the axis bear on one answer. Column j lies at `radii[index[j]]`.
+
+    Args:
+        shape: The data's shape: (columns,) or (rows, columns).
+        center: The axis as a column index, which may be fractional.
+        spacing: The distance between columns.
+        weighted: True takes f times `scale` as the unknown, whose norm is that of f as a function.
+    """
+
+    def __init__(
+        self, shape: Shape, center: float, spacing: float = 1.0, *, weighted: bool = False
+    ) -> None:
+        columns = checks.whole(shape[-1], "The number of columns", least=2)
+        if not isinstance(center, Real) or not -0.5 <= float(center) <= columns - 0.5:
+            raise ValueError(
+                f"center must be a column index from -0.5 to {columns - 0.5}, not {center!r:.60}."
+            )
+        # On a binary grid, distances that should be equal are.
+        self.center = round(float(center) * 2**20) / 2**20
+        self._spacing, self._weighted = checks.positive(spacing, "spacing"), weighted
+        radii, shares = _radii(columns, self.center)
+        self.radii = radii * self._spacing
+        self.scale = np.sqrt(shares) if weighted else np.ones(len(radii))
+        self.index = np.searchsorted(radii, abs(np.arange(columns) - self.center))
+        self.codomain, self.domain = tuple(shape), (*shape[:-1], len(radii))
+        self.dense = len(shape) == 1
+
+    def _cached(self, part: Any) -> Any:
+        return part(self.codomain[-1], self.center, weighted=self._weighted)
+
+    def forward(self, x: Array) -> Array:
+        return x @ like(self._cached(_projection), x).T * self._spacing
+
+    def adjoint(self, y: Array) -> Array:
+        return y @ like(self._cached(_projection), y) * self._spacing
+
+    def diagonalise(self, beside: Array) -> Diagonalised | None:
+        if self.dense:
+            return None
+        xp, rows = namespace(beside), self.codomain[:-1]
+        U, s, V = (like(part, beside) for part in self._cached(_factors))
+        return Diagonalised(
+            xp.tile(s * self._spacing, (math.prod(rows),)),
+            lambda y: flat(y @ U),
+            lambda c: xp.reshape(c, (-1, *rows, s.shape[0])) @ V.T,
+        )

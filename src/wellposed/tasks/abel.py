@@ -1,0 +1,69 @@
+"""Abel inversion of profiles and images."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Unpack
+
+import numpy as np
+
+from ..arrays import to_host
+from ..fit import Fit, View
+from ..layout import Layout
+from ..operators.abel import Abel
+from ..options import Options, given
+from ..solver import solve
+from .inputs import is_plain, unmasked
+from .sampled import Selection, smoothed
+from .symmetry import mirror_axis
+
+_LARGEST_SMOOTHED = 2**16
+
+
+def abel(
+    image: Any,
+    center: float | tuple[float, float] | None = None,
+    spacing: float = 1.0,
+    **options: Unpack[Options],
+) -> Fit:
+    """Recover a slice through an object from its projection, given symmetry about the vertical.
+
+    The answer has the data's shape, and their units per unit of length. `fit.grid` is each
+    column's signed distance from the axis, and `fit.details["center"]` is the axis.
+
+    Args:
+        image: A profile, or an image, whose rows share one stop. Further leading axes are
+            separate images. For separate profiles, pass `batch_axis`.
+        center: The axis as a column index, which may be fractional; of a (row, column) pair, the
+            column counts. By default it is where the data mirror themselves. If they do not,
+            they are a half, whose axis is the higher end.
+        spacing: The distance between columns.
+        **options: See `Options`.
+    """
+    stated = given(options)
+    data = unmasked(image, "The image", stated)
+    shape, axis = tuple(data.shape), stated.get("batch_axis")
+    member = tuple(size for i, size in enumerate(shape) if axis not in (i, i - len(shape)))[-2:]
+    if not member or member[-1] < 3:
+        raise ValueError(f"abel needs rows of at least 3 columns, but the data have shape {shape}.")
+    layout = Layout.of(shape, Abel(member, 0), axis)
+    if center is None:
+        ignored = np.broadcast_to(to_host(stated.get("ignore", False)) != 0, shape)
+        both = (layout.gather(v, layout.data, member, "ignore") for v in (to_host(data), ignored))
+        center = mirror_axis(*(v.reshape(-1, member[-1]) for v in both))
+    column: Any = np.ravel(center)[-1].item() if np.size(center) in (1, 2) else center
+    if len(member) == 1:
+        stated = smoothed(stated)
+    elif math.prod(member) <= _LARGEST_SMOOTHED:
+        stated = smoothed(stated, 1)
+    operator = Abel(member, column, spacing, weighted=is_plain(stated))
+    view = Selection(
+        Layout.of(shape, operator, axis),
+        operator.domain,
+        operator.index,
+        1 / operator.scale[operator.index],
+    )
+    grid = (np.arange(member[-1]) - operator.center) * spacing
+    nearest = abs(operator.radii[:, None] - abs(grid)).argmin(axis=1)
+    stated |= view.posed(view.carried(stated, nearest))
+    return solve(operator, data, **stated).viewed(View(view), grid, {"center": operator.center})
