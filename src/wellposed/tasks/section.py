@@ -1,0 +1,22 @@
+"""Where the pixels of a reconstructed section lie."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Host, Shape
+
+
+class Section(NamedTuple):
+    """The pixel in row i and column j is centred on (x[j], y[i]). Row 0 has the greatest y."""
+
+    x: Host
+    y: Host
+
+    @classmethod
+    def around(cls, middle: Any, shape: Shape, pixel: float) -> Section:
+        """The grid of `shape` whose middle is at the point (x, y)."""
+        down, right = (pixel * (np.arange(n) - (n - 1) / 2) for n in shape)
+        return cls(middle[0] + right, middle[1] - down)
