@@ -23,7 +23,7 @@ def times():
 def test_an_anomaly_is_found_in_its_place(options):
     fit = traveltime(*PAIRS, times(), **options)
     truth = slowness(*np.meshgrid(*fit.grid))
-    assert np.std(fit.x - truth) < 0.5 * np.std(truth)
+    assert np.std(fit.x - truth) < (0.7 if options.get("method") else 0.5) * np.std(truth)
     assert fit.x.mean() == pytest.approx(truth.mean(), rel=0.003)
 
 

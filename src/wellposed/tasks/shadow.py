@@ -13,7 +13,7 @@ from ..operators.rays import Rays
 from ..operators.scan import Scan
 from ..solver import solve
 
-_FAINT, _WIDEST, _COARSE = 0.1, 3.0, 64
+_FAINT, _INNER, _WIDEST, _COARSE = 0.1, 0.6, 3.0, 64
 
 
 def _covered(scan: Scan) -> Host:
@@ -56,8 +56,13 @@ class Shadow:
 
     def _radii(self, scan: Scan) -> Host:
         """How far from the axis each of those shadows would end, were it a uniform disc's."""
-        share = self.depth[:, [0, -1]] / np.maximum(self.depth.max(axis=1), self.faint)[:, None]
-        return np.asarray(abs(scan.offsets[[0, -1]]) / np.maximum(1 - share**2, _WIDEST**-2) ** 0.5)
+        # The square of a disc's shadow falls in proportion to the square of the offset.
+        ends = np.array([0, scan.cells - 1])
+        inner = np.rint(scan.center + _INNER * (ends - scan.center)).astype(int).clip(*ends)
+        edge = self.depth[:, ends] ** 2
+        fall = (self.depth[:, inner] ** 2 - edge) / (1 - _INNER**2)
+        rest = edge / np.maximum(fall, edge / (_WIDEST**2 - 1) + 1e-12)
+        return np.asarray(np.abs(scan.offsets[ends]) * np.sqrt(1 + rest))
 
     @property
     def whole(self) -> bool:

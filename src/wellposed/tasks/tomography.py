@@ -172,7 +172,7 @@ def tomography(
     # What lies outside the image would pile up at its rim, so the solver's image holds it all.
     seen = replace(scan, radians=angles[used])
     frame = _Frame(scan.size, shadow.margin(seen))
-    images = {name: stated[name] for name in ("start", "bounds") if name in stated}
+    images: dict[str, Any] = {name: stated[name] for name in ("start", "bounds") if name in stated}
     stated |= rearranged(images, frame.inward)
     wide = replace(scan, size=scan.size + 2 * frame.margin)
     if shadow.cut(seen).any() and "start" not in stated and is_plain(stated):
