@@ -13,7 +13,7 @@ from ..operators.rays import Rays
 from ..operators.scan import Scan
 from ..solver import solve
 
-_FAINT, _INNER, _WIDEST, _COARSE = 0.1, 0.6, 3.0, 64
+_FAINT, _INNER, _WIDEST, _COARSE = 0.1, 0.6, 2.25, 64
 
 
 def _covered(scan: Scan) -> Host:
