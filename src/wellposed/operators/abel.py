@@ -29,19 +29,21 @@ def _ramps(x: Host, top: Host) -> Host:
 
 
 @functools.lru_cache(2)
-def _projection(columns: int, center: float, *, weighted: bool) -> Host:
-    """A column for each radius: a tent two pixels wide, with the part past the axis folded back."""
+def _projection(columns: int, center: float, *, weighted: bool) -> tuple[Host, Host]:
+    """The matrix and the unknowns' scale. Each is a tent two pixels wide, folded at the axis."""
     radii, shares = _radii(columns, center)
     x = abs(np.arange(columns) - center)[:, None]
     tents = _ramps(x, radii + 1) - 2 * _ramps(x, radii) + _ramps(x, radii - 1)
     tents[:, :2] += _ramps(x, 1 - radii[:2])
-    return np.asarray(np.maximum(tents, 0) * (np.sqrt(shares) if weighted else shares))
+    entries = np.maximum(tents, 0) * shares
+    scale = np.sqrt(entries.sum(axis=0)) if weighted else np.ones(len(radii))
+    return entries / scale, scale
 
 
 @functools.lru_cache(2)
 def _factors(columns: int, center: float, *, weighted: bool) -> tuple[Host, Host, Host]:
     """U, s and V. The Gram matrix gives them in a third of an SVD's time, and closely enough."""
-    A = _projection(columns, center, weighted=weighted)
+    A, _ = _projection(columns, center, weighted=weighted)
     values, V = np.linalg.eigh(A.T @ A)
     kept = values > 1e-10 * values[-1]
     s = np.sqrt(values[kept])
@@ -58,7 +60,8 @@ class Abel(Operator):
         shape: The data's shape: (columns,) or (rows, columns).
         center: The axis as a column index, which may be fractional.
         spacing: The distance between columns.
-        weighted: True takes f times `scale` as the unknown, whose norm is that of f as a function.
+        weighted: True takes f times `scale` as the unknown, so that each radius counts by the
+            area of its ring. Without that, an early iterate is near zero on the axis.
     """
 
     def __init__(
@@ -70,23 +73,28 @@ class Abel(Operator):
                 f"center must be a column index from -0.5 to {columns - 0.5}, not {center!r:.60}."
             )
         # On a binary grid, distances that should be equal are.
-        self.center = round(float(center) * 2**20) / 2**20
-        self._spacing, self._weighted = checks.positive(spacing, "spacing"), weighted
-        radii, shares = _radii(columns, self.center)
-        self.radii = radii * self._spacing
-        self.scale = np.sqrt(shares) if weighted else np.ones(len(radii))
-        self.index = np.searchsorted(radii, abs(np.arange(columns) - self.center))
+        self.center: float = round(float(center) * 2**20) / 2**20
+        self._spacing: float = checks.positive(spacing, "spacing")
+        self._weighted: bool = weighted
+        radii, _ = _radii(columns, self.center)
+        self.radii: Host = radii * self._spacing
+        self.index: Host = np.searchsorted(radii, abs(np.arange(columns) - self.center))
         self.codomain, self.domain = tuple(shape), (*shape[:-1], len(radii))
         self.dense = len(shape) == 1
 
     def _cached(self, part: Any) -> Any:
         return part(self.codomain[-1], self.center, weighted=self._weighted)
 
+    @property
+    def scale(self) -> Host:
+        """The unknowns over f."""
+        return np.asarray(self._cached(_projection)[1])
+
     def forward(self, x: Array) -> Array:
-        return x @ like(self._cached(_projection), x).T * self._spacing
+        return x @ like(self._cached(_projection)[0], x).T * self._spacing
 
     def adjoint(self, y: Array) -> Array:
-        return y @ like(self._cached(_projection), y) * self._spacing
+        return y @ like(self._cached(_projection)[0], y) * self._spacing
 
     def diagonalise(self, beside: Array) -> Diagonalised | None:
         if self.dense:

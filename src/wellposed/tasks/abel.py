@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,8 +15,6 @@ from ..solver import solve
 from .inputs import is_plain, unmasked
 from .sampled import Selection, smoothed
 from .symmetry import mirror_axis
-
-_LARGEST_SMOOTHED = 2**16
 
 
 def abel(
@@ -38,7 +35,7 @@ def abel(
             column counts. By default it is where the data mirror themselves. If they do not,
             they are a half, whose axis is the higher end.
         spacing: The distance between columns.
-        **options: See `Options`.
+        **options: See `Options`. For a profile, `smooth` defaults to "auto".
     """
     stated = given(options)
     data = unmasked(image, "The image", stated)
@@ -54,8 +51,6 @@ def abel(
     column: Any = np.ravel(center)[-1].item() if np.size(center) in (1, 2) else center
     if len(member) == 1:
         stated = smoothed(stated)
-    elif math.prod(member) <= _LARGEST_SMOOTHED:
-        stated = smoothed(stated, 1)
     operator = Abel(member, column, spacing, weighted=is_plain(stated))
     view = Selection(
         Layout.of(shape, operator, axis),

@@ -29,6 +29,7 @@ class _Antiderivative(Operator):
     """
 
     dtype = np.dtype("float64")
+    needs_smoothness = True
 
     def __init__(self, nodes: Host, times: Host, order: int) -> None:
         self._integral = Integration(nodes, times, order)

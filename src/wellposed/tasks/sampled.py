@@ -16,13 +16,12 @@ from ..methods import SIRT, Cimmino, Projected, as_method
 from .inputs import is_counts, rearranged
 
 
-def smoothed(options: Mapping[str, Any], default: int | str = "auto") -> dict[str, Any]:
+def smoothed(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options with a default `smooth`, wherever the others allow one."""
     method = as_method(options["method"]) if "method" in options else None
     if is_counts(options) or isinstance(method, SIRT | Cimmino | Projected):
         return dict(options)
-    chosen = default == "auto" and method is not None and "bounds" in options
-    return {"smooth": 2 if chosen else default, **options}
+    return {"smooth": 2 if method is not None and "bounds" in options else "auto", **options}
 
 
 @dataclass(frozen=True)

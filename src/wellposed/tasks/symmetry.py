@@ -39,7 +39,7 @@ def mirror_axis(rows: Host, ignored: Host) -> float:
     telling = variation > 0.25 * variation.max() + 1e-12
     match = (overlaps(y, y).sum(axis=0) - level) / np.maximum(variation, 1e-12)
     if not telling.any():
-        return (n - 1) / 2
+        return float(n - 1) / 2
     best, profile = int(np.where(telling, match, -1).argmax()), y.sum(axis=0)
     fall = profile[0] - profile[-1]
     if match[best] < 0.9 and abs(fall) > 0.05 * np.ptp(profile):
