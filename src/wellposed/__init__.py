@@ -31,7 +31,13 @@ from .progress import Progress
 from .rules import Choice, Discrepancy, Lepski, Penalty
 from .smoothness import Differences
 from .solver import solve
+from .tasks.abel import abel
 from .tasks.deblurring import deblur
+from .tasks.differentiation import differentiate
+from .tasks.fredholm import fredholm
+from .tasks.laplace import laplace
+from .tasks.tomography import tomography
+from .tasks.traveltime import traveltime
 from .uncertainty import Estimate
 
 if TYPE_CHECKING:
@@ -67,11 +73,17 @@ __all__ = [
     "SteepestDescent",
     "Tikhonov",
     "VariableStep",
+    "abel",
     "deblur",
+    "differentiate",
+    "fredholm",
+    "laplace",
     "operators",
     "problems",
     "solve",
     "theory",
+    "tomography",
+    "traveltime",
 ]
 
 

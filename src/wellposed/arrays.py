@@ -125,8 +125,11 @@ def squared_norms(x: Array) -> Host:
 
 def magnitudes(x: Array) -> Host:
     """A power of two near each member's largest entry, by which it divides without rounding."""
-    xp = namespace(x)
-    largest = to_host(xp.max(xp.abs(flat(x)), axis=1)).astype(float)
+    xp, x = namespace(x), flat(x)
+    if is_complex(x):
+        largest = to_host(xp.max(xp.abs(x), axis=1)).astype(float)
+    else:  # Two passes, but no copy.
+        largest = np.maximum(to_host(xp.max(x, axis=1)), -to_host(xp.min(x, axis=1)), dtype=float)
     exponent = np.maximum(np.frexp(largest)[1] - 1, np.finfo(dtype_of(x)).minexp)
     return np.asarray(np.ldexp(1.0, np.where(largest > 0, exponent, 0)))
 

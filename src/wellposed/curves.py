@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from .arrays import Host
 from .driver import verdict
 from .layout import Layout
+from .lazy import cached_property
 from .path import Path
 from .rules import Rule
 
@@ -64,7 +64,12 @@ class _Criteria(Mapping[str, Host]):
 
     def __getitem__(self, name: str) -> Host:
         rule = self._rules[name]
-        return self._curves._joined(lambda path: verdict(rule, path).criterion)
+
+        def curve(path: Path) -> Host | None:
+            criterion = verdict(rule, path).criterion
+            return criterion() if callable(criterion) else criterion
+
+        return self._curves._joined(curve)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rules)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,12 +11,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from . import threads
 from .arrays import Array, Host, joined
 from .methods import Method
 from .path import Path
 from .progress import Reporter
-from .rules import Choice, Rule
+from .rules import RULES, Choice, Rule
 from .rules.base import at
+
+_SIDE_BY_SIDE = 64
 
 Report: TypeAlias = Callable[[Path], object]
 """Hears of each longer path; a true result ends the run."""
@@ -125,12 +129,20 @@ def finish(path: Path, plan: Plan, report: Report = silent) -> tuple[Array, Run]
 
 def run(paths: Iterable[Path], plan: Plan, report: Reporter) -> tuple[Array, list[Run]]:
     """Solve for every data set: the answers as one batch, and how each group stopped."""
-    answers, runs = [], []
-    for path in paths:
+
+    def solved(path: Path) -> tuple[Array, Run]:
         x, ending = finish(path, plan, report)
         report.finished += path.members
         report(ending.path)
         path.release()
-        answers.append(x)
-        runs.append(ending)
-    return joined(answers), runs
+        return x, ending
+
+    found: list[tuple[Array, Run]] = []
+    ours = isinstance(plan.stop, int) or plan.stop in RULES.values()
+    for together, group in itertools.groupby(
+        paths, lambda path: path.light and ours and report.idle
+    ):
+        while some := list(itertools.islice(group, _SIDE_BY_SIDE if together else 1)):
+            with threads.plain_blas(when=len(some) > 1):
+                found += threads.spread(solved, some)
+    return joined([x for x, _ in found]), [ending for _, ending in found]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from . import driver, summary
 from .arrays import Array, Host, each, joined, like, magnitudes, namespace, squared_norms
 from .curves import Curves
 from .driver import Plan, Run, Status
+from .lazy import cached_property
 from .methods.base import geometric
 from .options import as_stop, check_count
 from .problem import Problem

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import scipy
 from . import checks
 from .arrays import Host, Shape, rows, to_host
 from .layout import Layout
+from .lazy import cached_property
 from .operators import Diagonal, Matrix, Operator, Product, Reshape
 
 

@@ -197,6 +197,8 @@ def _best_order(form: Standard) -> _Smoothed | None:
         # Twice Mallows's charge, since the answer suffers more from noise than the fit does.
         return float(_chosen(run, run.path.residual)[0] + 4 * variance * dof)
 
+    if form.problem.operator.needs_smoothness:
+        rivals = rivals[1:] or rivals
     return min(rivals, key=lambda rival: risk(rival[0]))[1]
 
 

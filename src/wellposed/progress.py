@@ -30,6 +30,11 @@ class Reporter:
     def __init__(self, total: int, listeners: list[Callable[[Progress], object]]) -> None:
         self.finished, self._total, self._listeners, self._stopped = 0, total, listeners, False
 
+    @property
+    def idle(self) -> bool:
+        """Whether no one is listening."""
+        return not self._listeners
+
     def __call__(self, path: Path) -> bool:
         """Report this path, and say whether to stop."""
         if self._listeners and not self._stopped:

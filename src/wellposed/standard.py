@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,13 +20,14 @@ from .arrays import (
     squared_norms,
     to_host,
 )
+from .lazy import cached_property
 from .methods import Method
 from .operators import Diagonal, Matrix, Operator, Product, Reshape
 from .operators.base import Density
 from .operators.composition import IdentityLess
 from .problem import Problem
 from .smoothness import Prior
-from .whiteness import noise_ceiling
+from .whiteness import noise_ceilings
 
 
 def _after(left: Operator | None, right: Operator | None) -> Operator | None:
@@ -149,13 +149,21 @@ class Standard:
         return squared_norms(y - P.adjoint(P.forward(y))) if P else np.zeros(y.shape[0])
 
     @cached_property
+    def _ceilings(self) -> Host:
+        y, weights = flat(self.whitened), self.problem.noise.weights
+        return noise_ceilings(y if weights is None else to_host(y)[:, weights[0].ravel() > 0])
+
+    @property
+    def roughness(self) -> Host:
+        """The variance of white noise whose second differences are as large as each member's."""
+        return np.asarray(self._ceilings[0])
+
+    @property
     def ceiling(self) -> Host:
         """An upper bound on each member's noise variance."""
-        y, weights = self.whitened, self.problem.noise.weights
         # A picture's noise is so often correlated that its finest detail bounds nothing.
-        if y.ndim > 2:
-            return np.full(y.shape[0], np.inf)
-        return noise_ceiling(y if weights is None else to_host(y)[:, weights[0] > 0])
+        y = self.whitened
+        return np.full(y.shape[0], np.inf) if y.ndim > 2 else self._ceilings.min(axis=0)
 
     @cached_property
     def density(self) -> Density | None:

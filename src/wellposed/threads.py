@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .arrays import Array, Host
+
+_PIECE = 2**16
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_blas_lock = threading.Lock()
 
 limit: ContextVar[int | None] = ContextVar("threads", default=None)
 """Overrides the budget in the current thread."""
@@ -27,6 +37,27 @@ def count() -> int:
 def _pool(size: int, _process: int) -> ThreadPoolExecutor:
     # Threads do not survive a fork, so each process has its own pool.
     return ThreadPoolExecutor(size, "wellposed", initializer=limit.set, initargs=(1,))
+
+
+@cache
+def _blas() -> Any:
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def plain_blas(*, when: bool) -> Iterator[None]:
+    """Hold BLAS to one thread where its own would only get in the way."""
+    # The setting is the whole process's, so only one caller at a time may change and restore it.
+    if not (when and count() > 1 and _blas_lock.acquire(blocking=False)):
+        yield
+        return
+    try:
+        with _blas().limit(limits=1):
+            yield
+    finally:
+        _blas_lock.release()
 
 
 def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -48,3 +79,23 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         limit.reset(token)
     shares += [other.result() for other in others]
     return [shares[index % lanes][index // lanes] for index in range(len(items))]
+
+
+def entrywise(work: Callable[..., Array], *arrays: Array) -> Array:
+    """`work` on arrays of one shape; for large NumPy arrays, side by side on pieces in cache."""
+    first = arrays[0]
+    if (
+        not all(isinstance(a, np.ndarray) and a.flags.c_contiguous for a in arrays)
+        or first.size < 2 * _PIECE
+    ):
+        return work(*arrays)
+    out = np.empty_like(first)
+    target, *sources = (a.reshape(-1) for a in (out, *arrays))
+
+    def fill(share: Host) -> None:
+        for start in share:
+            piece = slice(start, start + _PIECE)
+            target[piece] = work(*(source[piece] for source in sources))
+
+    spread(fill, np.array_split(np.arange(0, first.size, _PIECE), count()))
+    return out

@@ -7,6 +7,8 @@ import numpy as np
 from . import fourier
 from .arrays import Array, Host, each, magnitudes, to_host
 
+_STRETCH = 256
+
 
 def _unit(residuals: Array) -> Host:
     return to_host(residuals / each(magnitudes(residuals), residuals))
@@ -35,14 +37,19 @@ def correlation(residuals: Array) -> Host:
     return np.asarray(np.max(found, axis=0) / (np.sum(np.abs(r) ** 2, axis=axes) + 1e-30))
 
 
-def noise_ceiling(rows: Array) -> Host:
-    """An upper bound on the variance of white noise in each row: its roughest part's variance."""
-    differences = to_host(rows[:, : min(rows.shape[1], 4096)])
-    ceiling = np.full(len(differences), np.inf)
+def noise_ceilings(rows: Array) -> Host:
+    """Upper bounds on the variance of white noise in each row, from differences of three orders."""
+    members, size = rows.shape
+    # Sixteen stretches stand for a long row.
+    starts = np.linspace(0, size - _STRETCH, 16).astype(int) if size > 16 * _STRETCH else [0]
+    length = _STRETCH if len(starts) > 1 else size
+    differences = np.stack([to_host(rows[:, start : start + length]) for start in starts], axis=1)
+    ceilings = np.full((3, members), np.inf)
     # An order d multiplies the variance of white noise by (2 d choose d).
-    for orders, gain in ((2, 6), (2, 70), (4, 12870)):
-        differences = np.diff(differences, orders)
-        if differences.shape[1] >= 8:
-            energy = np.vecdot(differences, differences).real
-            ceiling = np.minimum(ceiling, energy / (gain * differences.shape[1]))
-    return ceiling
+    for ceiling, (orders, gain) in zip(ceilings, ((2, 6), (2, 70), (4, 12870)), strict=True):
+        for _ in range(orders):
+            differences = differences[..., 1:] - differences[..., :-1]
+        if differences.shape[-1] >= 8:
+            energy = np.vecdot(differences, differences).real.mean(axis=1)
+            ceiling[:] = energy / (gain * differences.shape[-1])
+    return ceilings

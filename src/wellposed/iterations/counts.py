@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from .. import checks
 from ..arrays import (
     Array,
     Host,
+    dtype_of,
     each,
     epsilon,
     inner_products,
@@ -23,7 +24,9 @@ from ..arrays import (
     namespace,
     to_host,
 )
+from ..lazy import cached_property
 from ..standard import Standard
+from ..threads import entrywise
 from .base import Iteration, Step, momenta, tiled
 
 _BRIGHT = 300.0
@@ -53,14 +56,25 @@ def check_counts(form: Standard) -> None:
             raise ValueError(f'With noise="poisson", {name} must be positive: counts have no sign.')
 
 
-def _ratio(data: Array, floor: Array, weight: float, mean: Array, index: Any) -> Array:
-    whole = floor[index] * weight
-    whole += mean
-    return data[index] / whole
+def _extrapolated(momentum: float, tiny: float, x: Array, before: Array) -> Array:
+    """X (x / before)^momentum, by Padé's approximant: momentum that keeps x positive."""
+    c = (1 - momentum) / (1 + momentum)
+    above, below = c * before, c * x
+    above += x
+    below += before
+    below += tiny
+    above /= below
+    above *= x
+    return above
+
+
+def _ratio(data: Array, floor: Array, mean: Array, index: Any) -> Array:
+    return data[index] / (mean + floor[index])
 
 
 def _corrected(x: Array, gain: Array, factors: Array, index: Any) -> Array:
-    result = factors * gain[index]
+    result = abs(factors)  # Rounding can take a factor of zero below it.
+    result *= gain[index]
     result *= x[index]
     return result
 
@@ -99,15 +113,12 @@ class RichardsonLucyIteration(Iteration):
         low, high = tiled(problem.low, members), tiled(problem.high, members)
         x = before = xp.broadcast_to(tiled(self._start, members), (members, *A.domain))
         data, last = xp.clip(data, min=0.0), 0.0
+        tiny = float(np.finfo(dtype_of(data)).tiny)
         for momentum, clock in momenta(accelerated=self._accelerated):
             yield Step(x, None, last)
-            # x + momentum (x - before), over 1 + momentum, a factor that then cancels. It is
-            # reflected at zero: a value that stopped there could never return.
-            ahead = before * (-momentum / (1 + momentum))
-            ahead += x
-            ahead = xp.abs(ahead)
+            ahead = entrywise(partial(_extrapolated, momentum, tiny), x, before) if momentum else x
             before, last = x, clock
-            ratio = A.forward_then(ahead, partial(_ratio, data, floor, 1 / (1 + momentum)))
+            ratio = A.forward_then(ahead, partial(_ratio, data, floor))
             x = A.adjoint_then(ratio, partial(_corrected, ahead, self._gain))
             x = x if low is None else xp.maximum(x, low)
             x = x if high is None else xp.minimum(x, high)
@@ -117,7 +128,7 @@ class RichardsonLucyIteration(Iteration):
         return namespace(mean).abs(mean) + tiled(self._floor, step.x.shape[0])
 
     def change(self, x: Array) -> Array:
-        x, start = namespace(x).abs(x), self.form.problem.start
+        start = self.form.problem.start
         return x if start is None else x - start
 
     def misfit(self, fitted: Array) -> Host:

@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -60,9 +61,15 @@ def inner_product(lam: Host, energy: Host) -> Inner:
 
 def geometric(last: float, per_octave: int) -> Host:
     """Whole numbers up to `last`, evenly spaced in their logarithm; a prefix of one fixed grid."""
-    grid = np.round(2 ** (np.arange(int(per_octave * math.log2(last + 1)) + 1) / per_octave))
-    grid = grid[np.diff(grid, prepend=0) > 0]
-    return np.asarray(grid[grid <= last])
+    grid = _grid(per_octave)
+    return grid[: np.searchsorted(grid, last, "right")]
+
+
+@cache
+def _grid(per_octave: int) -> Host:
+    grid = np.unique(np.round(2 ** (np.arange(256 * per_octave) / per_octave)))
+    grid.flags.writeable = False
+    return grid
 
 
 class Method(ABC):

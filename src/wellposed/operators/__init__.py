@@ -4,21 +4,39 @@ from __future__ import annotations
 
 from typing import Any
 
+from .abel import Abel
 from .base import Operator
+from .baseline import WithBaseline
 from .composition import Diagonal, Product, Reshape
 from .convolution import Convolution
+from .exponentials import Exponentials
 from .foreign import Foreign, check_adjoint
+from .integration import Integration
+from .kronecker import Kronecker
 from .matrix import Matrix, Sparse
+from .parallel import ParallelBeam
+from .quadrature import Quadrature
+from .rays import FanBeam, ParallelRays, Rays
 
 __all__ = [
+    "Abel",
     "Convolution",
     "Diagonal",
+    "Exponentials",
+    "FanBeam",
     "Foreign",
+    "Integration",
+    "Kronecker",
     "Matrix",
     "Operator",
+    "ParallelBeam",
+    "ParallelRays",
     "Product",
+    "Quadrature",
+    "Rays",
     "Reshape",
     "Sparse",
+    "WithBaseline",
     "as_operator",
     "check_adjoint",
 ]

@@ -85,6 +85,8 @@ class Operator(ABC):
     """The narrowest type that it computes in; wider data widen it."""
     dense: bool = False
     """Whether a batch of products costs far less than its members one by one."""
+    needs_smoothness: bool = False
+    """Whether `smooth="auto"` must choose an order above zero."""
     gram: Callable[[Array, Finish], Array] | None = None
     """`finish` of A A* y, if that costs about as much as one product."""
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
 from typing import Any
 
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, to_host
+from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, magnitudes, to_host
+from ..lazy import cached_property
 from .base import Operator
 
 
@@ -31,6 +32,11 @@ class Matrix(Operator):
         if key not in self._copies:
             self._copies[key] = cast(self.entries, key[0], beside)
         return self._copies[key]
+
+    def magnitude(self, beside: Array) -> float:
+        if math.prod(self.shape) > 2**16:
+            return super().magnitude(beside)
+        return float(magnitudes(self.entries[None, ...])[0])
 
     def forward(self, x: Array) -> Array:
         return x @ self.matrix(x).T

@@ -12,7 +12,9 @@ from ..spectrum import Spectrum
 
 def _steps(keys: Host) -> Host:
     """Where rising keys reach a new whole number."""
-    return np.flatnonzero(np.diff(np.floor(keys), prepend=-np.inf))
+    whole, new = np.floor(keys), np.ones(len(keys), bool)
+    new[1:] = whole[1:] != whole[:-1]
+    return new.nonzero()[0]
 
 
 class Bands(NamedTuple):
@@ -37,7 +39,7 @@ class Bands(NamedTuple):
         octaves = np.log2(lam[0] / lam)
         # Four bands to an octave of rank, where the eigenvalues differ, and none too wide.
         first = _steps(4 * np.log2(np.cumsum(counts) + 0.01))
-        first = np.union1d(first[_steps(8 * octaves[first])], _steps(octaves / 1.5 + 0.5))
+        first = np.array(sorted({*first[_steps(8 * octaves[first])], *_steps(octaves / 1.5 + 0.5)}))
         sizes = np.add.reduceat(counts, first)
         values = np.add.reduceat(counts * lam, first) / sizes
         energy = np.add.reduceat(spectrum.energy, first, axis=1)
@@ -54,6 +56,8 @@ class Bands(NamedTuple):
         """The middle of each band, counting directions from one."""
         return np.asarray(np.cumsum(self.counts) - (self.counts - 1) / 2)
 
-    def means(self, terms: Host) -> Host:
-        """The mean over each band but the last, from each eigenvalue's sum over its directions."""
-        return np.asarray(np.add.reduceat(terms, self.first, axis=-1) / self.counts[:-1])
+    def shares(self, spectrum: Spectrum, *, by_energy: bool) -> Host:
+        """Each eigenvalue's share of its band: of the directions, or of each member's answer."""
+        parts = spectrum.energy / spectrum.values + 1e-300 if by_energy else spectrum.counts
+        sizes = np.diff(self.first, append=len(spectrum.values))
+        return np.asarray(parts / np.add.reduceat(parts, self.first, -1).repeat(sizes, -1))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from .. import whiteness
 from ..arrays import Array, Host
+from ..lazy import cached_property
 from ..standard import Standard
 
 
@@ -48,6 +48,11 @@ class Path(ABC):
     @abstractmethod
     def name(self) -> str:
         """The method's name."""
+
+    @property
+    def light(self) -> bool:
+        """Whether it needs little memory and no more products, so that many can run at once."""
+        return False
 
     @property
     def linear(self) -> bool:

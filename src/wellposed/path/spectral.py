@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array, Host, joined
+from ..lazy import cached_property
 from ..methods import METHODS
 from ..methods.base import Filtered, Method, Scale
 from ..spectrum import Spectrum, spectra
 from ..spectrum.base import Filter
+from ..spectrum.dense import Decomposed
 from ..standard import Standard
 from .base import Path
 
@@ -44,6 +45,11 @@ class SpectralPath(Path):
     def name(self) -> str:
         known = (name for name, method in METHODS.items() if method == self.method)
         return next(known, self.method.name)
+
+    @property
+    def light(self) -> bool:
+        plain = self.form.reduce is None and self.form.lift is None and self.members > 1
+        return plain and isinstance(self.spectrum, Decomposed)
 
     @property
     def linear(self) -> bool:
@@ -193,7 +199,7 @@ class SpectralPath(Path):
 
     def _own(self, steps: Host, lam: Host, energy: Host) -> Filtered:
         """Each member's filter at its own step."""
-        distinct, which = np.unique(steps, return_inverse=True)
+        distinct, which = (steps, [0]) if len(steps) == 1 else np.unique(steps, return_inverse=True)
         Q, clock = self.method.evaluate(lam, distinct, self.scale, energy)
         index = np.arange(len(steps)) if len(Q) > 1 else 0, which
         return Filtered(Q[index], clock[index])

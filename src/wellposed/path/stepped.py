@@ -7,7 +7,6 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from ..arrays import Array, Host, epsilon, joined
 from ..iterations.base import Iteration, Step
 from ..iterations.counts import RichardsonLucyIteration
+from ..lazy import cached_property
 from ..methods.base import geometric
 from ..standard import Standard
 from .base import Path

@@ -18,8 +18,8 @@ class Choice(NamedTuple):
     """For each member, the index of the chosen candidate."""
     settled: Host | bool = True
     """For each member, false to ask for a longer path."""
-    criterion: Host | None = None
-    """The curve behind the choice, for plots."""
+    criterion: Host | Callable[[], Host] | None = None
+    """The curve behind the choice, for plots, or a function that gives it."""
     until: Host | float = 0.0
     """For each member, the clock before which asking again is of no use."""
 
@@ -32,7 +32,7 @@ def at(curve: Host, index: Host) -> Host:
     return np.asarray(curve[np.arange(len(index)) if len(curve) > 1 else 0, index])
 
 
-def minimum(path: Path, criterion: Host, lookahead: float = 16) -> Choice:
+def minimum(path: Path, criterion: Host, lookahead: Host | float = 16) -> Choice:
     """The least of a criterion, settled once the clock has run `lookahead` times further."""
     best = np.argmin(criterion, axis=1)
     needed = lookahead * at(path.clock, best)

@@ -2,48 +2,107 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..arrays import Host
 from ..path import Path, SpectralPath
 from ..path.bands import Bands
 from ..path.stepped import SteppedPath
-from .base import Choice, minimum
-from .evidence import Explanations, explain, noise_variance
+from .base import Choice, at, minimum
+from .evidence import Evidence, Explanations, noise_variance
 from .nonlinear import for_counts, within_bounds
 
-LOOKAHEAD = 6.0
+_GLANCE, _LOOKAHEAD = 2.2, 7.0
+_STRIDE = 6
+_PATIENCE = 600
 # A late stop costs more than an early one, and most where few directions are fitted. So the
 # noise counts this many times, and this much more over the direction's rank.
-_CAUTION, _EARLY_CAUTION = 1.4, 5.0
+_CAUTION, _EARLY_CAUTION = 1.4, 6.5
 _EMPHASIS, _LARGE = 0.7, 2000
 
 
-def _expected_errors(bands: Bands, passed: Host, squared: Host, found: Explanations) -> Host:
-    """E ||x_k - truth||^2 given the data, under each explanation: (members, samples, steps)."""
+def _criterion(
+    bands: Bands,
+    unit: Host,
+    rows: Host,
+    mean: Host,
+    square: Host,
+    found: Explanations,
+    *,
+    whole: bool,
+) -> Host:
+    """The geometric mean over the explanations of E ||x_k - truth||^2, given the data.
+
+    `mean` and `square` hold the filter in each band. Unless it is wanted `whole`, the curve is
+    infinite away from its minimum.
+    """
     # The more data there are, the more of what the weakest directions show is the model's own
     # error, such as at a picture's edges. Their part in the loss is played down accordingly.
-    power = _EMPHASIS / (1 + _LARGE / bands.counts.sum()) - 1
-    inverse = np.append(bands.values[:-1] ** power, 0)
-    ideal = found.signal / (found.signal + (_CAUTION + _EARLY_CAUTION / bands.ranks) * found.noise)
-    naive = (bands.energy * inverse)[:, None]
+    inverse = bands.values[:-1] ** (_EMPHASIS / (1 + _LARGE / bands.counts.sum()) - 1)
+    ratio, noise = found.ratio[..., :-1], found.noise[..., :-1]
+    ideal = ratio + (_CAUTION + _EARLY_CAUTION / bands.ranks[:-1]).astype("f4")
+    ideal = np.divide(ratio, ideal, out=ideal)
+    unknown = (ideal * noise).astype(float) @ (bands.counts[:-1] * inverse) * unit[rows, None]
+    naive, ideal = (bands.energy[rows, :-1] * inverse)[:, None], ideal.astype(float)
     aimed = naive * ideal
-    floor = np.vecdot(aimed, ideal) + (ideal * found.noise) @ (bands.counts * inverse)
-    errors = aimed[..., :-1] @ (-2 * passed.mT)
-    errors += naive[..., :-1] @ squared.mT
-    errors += floor[..., None]
-    return np.asarray(np.maximum(errors, 1e-15 * floor[..., None] + 1e-300, out=errors))
+    floor = (np.vecdot(aimed, ideal) + unknown)[..., None]
+    floor *= 1 + 1e-14  # Above the rounding of the sum below.
+
+    def at(steps: Host) -> Host:
+        if len(mean) == 1:
+            errors = (aimed.reshape(-1, len(inverse)) @ (-2 * mean[0, steps].T)).reshape(
+                *aimed.shape[:2], -1
+            )
+            errors += (naive[:, 0] @ square[0, steps].T)[:, None]
+        else:
+            errors = aimed @ (-2 * mean[rows][:, steps].mT) + naive @ square[rows][:, steps].mT
+        errors += floor
+        errors = np.maximum(errors, 1e-200, out=errors)
+        # Four at a time, a product needs a quarter of the logarithms, and cannot yet overflow.
+        scale = errors[:, :1, :1].copy()
+        pairs = (errors[:, 0::2] / scale) * (errors[:, 1::2] / scale)
+        return np.asarray(
+            np.log(pairs[:, 0::2] * pairs[:, 1::2] + 1e-300).mean(axis=1) / 4 + np.log(scale[:, 0])
+        )
+
+    index = np.arange(mean.shape[1])
+    if whole or len(index) <= 4 * _STRIDE:
+        return np.exp(at(index))
+    rough = index[::-_STRIDE][at(index[::-_STRIDE]).argmin(axis=1), None]
+    near = np.abs(index - rough) < _STRIDE
+    criterion = np.full(near.shape, np.inf)
+    criterion[:, near.any(axis=0)] = np.exp(at(index[near.any(axis=0)]))
+    return np.where(near, criterion, np.inf)
 
 
-def judge(path: SpectralPath, stated: Host | None) -> tuple[Choice, Bands, Explanations]:
+def judge(path: SpectralPath, stated: Host | None) -> tuple[Choice, Bands, Evidence]:
     """The default choice on a filter's path, and the evidence for it."""
-    form, spectrum = path.form, path.spectrum
+    spectrum = path.spectrum
     bands = Bands.of(spectrum, path.observations)
-    found = explain(bands, form.ceiling, stated)
+    evidence = Evidence(bands, path.form.ceiling, stated)
     passed = spectrum.values * path.filtered.Q
-    mean, square = (bands.means(part * spectrum.counts) for part in (passed, passed**2))
-    criterion = np.exp(np.log(_expected_errors(bands, mean, square, found)).mean(axis=1))
-    return minimum(path, criterion, LOOKAHEAD), bands, found
+    shares = bands.shares(spectrum, by_energy=path.method.adaptive)[..., None, :]
+    mean, square = (np.add.reduceat(part * shares, bands.first, -1) for part in (passed, passed**2))
+
+    def criterion(*, whole: bool = True) -> Host:
+        return evidence.apply(
+            lambda rows, found: _criterion(
+                bands, evidence.unit, rows, mean, square, found, whole=whole
+            )
+        )
+
+    near = criterion(whole=path.method.adaptive)
+    # A level floor in many data is plain to see, and then there is little need to look further.
+    plain = (evidence.white > 0.9) & (path.observations > 5000)
+    choice = minimum(path, near, np.where(plain, _GLANCE, _LOOKAHEAD))
+    if math.isfinite(spectrum.reach) and spectrum.depth < _PATIENCE:
+        # What is left may be far smoother than noise: signal that the spectrum has yet to reach.
+        ahead = spectrum.outside > 10 * path.observations * path.form.roughness
+        until = np.where(ahead, np.maximum(choice.until, 8 * path.clock[:, -1]), choice.until)
+        choice = choice._replace(settled=choice.settled & ~ahead, until=until)
+    return choice._replace(criterion=criterion), bands, evidence
 
 
 def auto(path: Path) -> Choice:
@@ -63,9 +122,13 @@ def noise_level(path: SpectralPath) -> Host:
     if not path.spectrum.values.size:
         return np.asarray(np.sqrt(path.spectrum.outside / max(path.observations, 1)))
     while True:
-        choice, bands, found = judge(path, None)
-        clear = np.median(found.noise[..., -2] / found.signal[..., -2].clip(1e-300), axis=1) > 8
-        needed = min(np.max(choice.until * np.where(clear, 1, 12)), 4 * path.clock[0, -1])
+        choice, bands, evidence = judge(path, None)
+        found = evidence.explanations()
+        clear = np.median(found.ratio[..., -2], axis=1) < 1 / 8
+        further = np.where(clear & (evidence.white > 0.9), _LOOKAHEAD, 80)
+        needed = min(
+            np.max(further * at(path.clock, np.asarray(choice.best))), 4 * path.clock[0, -1]
+        )
         seen = path
         while path.clock[0, -1] < needed and (longer := path.extend()):
             path = longer

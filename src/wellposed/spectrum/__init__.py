@@ -9,14 +9,14 @@ from functools import cache, partial
 from ..methods.base import Scale
 from ..standard import Standard
 from .base import Spectrum
-from .dense import Decomposed, Factors, Sketch
+from .dense import Decomposed, Shared, Sketch, Squared
 from .exact import Exact
 from .krylov import Krylov, Probe, top_eigenvalue
 
 __all__ = ["Spectrum", "spectra"]
 
 _ALWAYS_SVD, _LARGEST_FORMED, _LARGEST_SVD, _LARGEST_SKETCH = 128, 512, 1024, 128
-_ENTRIES = 2**25
+_NEVER_SKETCHED, _ENTRIES = 256, 2**25
 
 
 def _sketch(form: Standard) -> Spectrum | None:
@@ -29,22 +29,27 @@ def _sketch(form: Standard) -> Spectrum | None:
     return sketch
 
 
-def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Factors | None:
-    """One spectrum for the whole batch, if there is an affordable one."""
-    A, members = form.operator, form.data.shape[0]
+def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Shared | None:
+    """One spectrum or one factorisation for the whole batch, if either is affordable."""
+    A, members = form.operator, form.whitened.shape[0]
     side, entries = min(A.shape), math.prod(A.shape)
-    if not adaptive and (diagonal := A.diagonalise(form.data)):
+    if not adaptive and (diagonal := A.diagonalise(form.whitened)):
         return Exact(form, diagonal)
     small = A.dense and entries <= _ALWAYS_SVD**2
     if not small and not traces and members < 8:
         return None
-    if A.dense and not small and side > 32 and not adaptive and (sketch := _sketch(form)):
-        return sketch
     # Small problems need exact traces, and a large batch repays an SVD.
     limit = max(_LARGEST_SVD if A.dense else _LARGEST_FORMED, min(16 * members, 4096))
-    if side <= limit and (A.dense or entries <= _ENTRIES):
-        return Factors.of(A.matrix(form.data) / form.rescale)
-    return None
+    formed = side <= limit and (A.dense or entries <= _ENTRIES)
+    sketched = (
+        A.dense and side > _NEVER_SKETCHED and not adaptive and not (formed and members > side)
+    )
+    if sketched and (sketch := _sketch(form)):
+        return sketch
+    if not formed:
+        return None
+    matrix = A.matrix(form.whitened)
+    return Shared(matrix if form.rescale == 1 else matrix / form.rescale)
 
 
 def spectra(
@@ -54,16 +59,21 @@ def spectra(
 
     `adaptive` says that the filter depends on the data, and `traces` that a rule will ask for them.
     """
-    shared, members = _shared(form, adaptive=adaptive, traces=traces), form.data.shape[0]
+    shared, members = _shared(form, adaptive=adaptive, traces=traces), form.whitened.shape[0]
     if isinstance(shared, Spectrum):
         yield form, shared, Scale(form.gain, partial(max, shared.values[:1], default=0.0))
     elif shared:
-        scale = Scale(form.gain, partial(max, shared.s[:1] ** 2, default=0.0))
-        # Each member has a filter of its own where the method adapts, which takes memory.
-        size = 64 if adaptive else members
+        s = (shared.exact if adaptive else shared.squared[0]).s
+        scale = Scale(form.gain, partial(max, s[:1] ** 2, default=0.0))
+        # Groups fit the cache. Where the method adapts, each member has a filter of its own.
+        size = 64 if adaptive else 250
         for first in range(0, members, size):
             group = form.members(slice(first, min(first + size, members)))
-            yield group, Decomposed(group, shared), scale
+            yield (
+                group,
+                Decomposed(group, shared.exact) if adaptive else Squared(group, shared),
+                scale,
+            )
     else:
         probe, scale = Probe(form), Scale(form.gain, cache(partial(top_eigenvalue, form)))
         for first in range(members):

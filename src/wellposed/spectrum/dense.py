@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import threads
 from ..arrays import (
     Array,
     Host,
@@ -21,10 +21,13 @@ from ..arrays import (
     squared_norms,
     to_host,
 )
+from ..lazy import cached_property
 from ..standard import Standard
 from .base import Filter, Spectrum, Trace, change
 
 _FIRST_RANK = 32
+_WORTH_THREADS = 300**2
+_SQUARED_FLOOR = 1e-11
 
 
 class Factors(NamedTuple):
@@ -39,10 +42,26 @@ class Factors(NamedTuple):
     def of(cls, core: Array, left: Array = None, right: Array = None) -> Factors:
         """The SVD of `left @ core @ right*`, less the singular values made up by rounding."""
         host = to_host(core)
-        U, s, Vt = np.linalg.svd(host.astype(np.result_type(host, float)), full_matrices=False)
+        with threads.plain_blas(when=host.size <= _WORTH_THREADS):
+            U, s, Vt = np.linalg.svd(host.astype(np.result_type(host, float)), full_matrices=False)
         rank = int(np.sum(s > epsilon(core) * s[0] * min(math.sqrt(max(host.shape)), 8)))
         U = like(U[:, :rank], core)
         return cls(U if left is None else left @ U, s[:rank], Vt[:rank], right)
+
+    @classmethod
+    def by_squaring(cls, A: Array) -> tuple[Factors, bool]:
+        """The leading part, from the smaller Gram matrix in half the time; and if it is all."""
+        host = to_host(A)
+        host = host.astype(np.result_type(host, float), copy=False)
+        tall = len(host) > host.shape[1]
+        wide = host.conj().T if tall else host
+        with threads.plain_blas(when=host.size <= _WORTH_THREADS):
+            lam, W = np.linalg.eigh(wide @ wide.conj().T)
+            rank = int(np.sum(lam > _SQUARED_FLOOR * lam[-1]))
+            s, W = np.sqrt(lam[::-1][:rank]), np.ascontiguousarray(W[:, ::-1][:, :rank])
+            other = (W / s).conj().T @ wide
+        U, Vt = (other.conj().T, W.conj().T) if tall else (W, other)
+        return cls(like(U, A), s, Vt), not rank or bool(lam[0] > 1e-7 * lam[-1])
 
 
 class Decomposed(Spectrum):
@@ -51,17 +70,26 @@ class Decomposed(Spectrum):
     def __init__(self, form: Standard, factors: Factors) -> None:
         self._form, self.factors = form, factors
         self._U, self._s, self._Vt, self._right = factors
-        data = flat(form.data)
-        z = data @ conj(self._U)
-        self._z = to_host(z)
-        self.values, self.energy = self._s**2, np.abs(self._z).astype(float) ** 2
-        self.outside = form.outside.copy()
-        if len(self._s) < data.shape[1]:
-            rest = form.energy - self.energy.sum(axis=1)
-            # Subtracting energies is cheap, but cancels where the data are nearly exact.
-            if np.any(rest < 1e5 * epsilon(data) * form.energy):
-                rest = squared_norms(data - z @ self._U.T)
-            self.outside += rest
+        self.values = self._s**2
+
+    @cached_property
+    def _z(self) -> Host:
+        return to_host(flat(self._form.data) @ conj(self._U))
+
+    @cached_property
+    def energy(self) -> Host:  # type: ignore[override]
+        return np.square(np.abs(self._z), dtype=float)
+
+    @cached_property
+    def outside(self) -> Host:  # type: ignore[override]
+        form, data = self._form, flat(self._form.data)
+        if len(self._s) == data.shape[1]:
+            return form.outside
+        rest = form.energy - self.energy.sum(axis=1)
+        # Subtracting energies is cheap, but cancels where the data are nearly exact.
+        if np.any(rest < 1e7 * epsilon(data) * form.energy):
+            rest = squared_norms(data - like(self._z, data) @ self._U.T)
+        return np.asarray(form.outside + rest)
 
     @cached_property
     def trace(self) -> Trace:
@@ -77,6 +105,46 @@ class Decomposed(Spectrum):
         if self._right is not None:
             x = x @ self._right.T
         return namespace(x).reshape(x, (-1, *self._form.operator.domain))
+
+
+class Shared:
+    """One matrix's factors, for each group of a batch to use; each is found when first needed."""
+
+    def __init__(self, matrix: Array) -> None:
+        self._matrix = matrix
+
+    @cached_property
+    def exact(self) -> Factors:
+        """By the SVD."""
+        return Factors.of(self._matrix)
+
+    @cached_property
+    def squared(self) -> tuple[Factors, bool]:
+        """By the Gram matrix, and whether they are as good as exact."""
+        if min(self._matrix.shape) < 32:
+            return self.exact, True
+        return Factors.by_squaring(self._matrix)
+
+
+class Squared(Decomposed):
+    """The spectrum as far down as the Gram matrix gives it. Growing takes the SVD after all."""
+
+    def __init__(self, form: Standard, shared: Shared) -> None:
+        factors, whole = shared.squared
+        super().__init__(form, factors)
+        self._shared = shared
+        if not whole:
+            self.reach = 0.1 / (_SQUARED_FLOOR * self.values[0])
+
+    def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
+        return None if math.isinf(self.reach) else Decomposed(self._form, self._shared.exact)
+
+    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:
+        # The directions left out would be passed by about the clock times their eigenvalue.
+        if math.isinf(self.reach) or 2 * degree * _SQUARED_FLOOR < tolerance:
+            return True
+        floor = _SQUARED_FLOOR * self.values[:1]
+        return bool(Q(floor, self.energy[:, :1]).max() * floor[0] < tolerance)
 
 
 class Sketch(Decomposed):

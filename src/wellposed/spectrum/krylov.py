@@ -7,11 +7,11 @@ k Landweber steps are close to one of degree O(sqrt k).
 from __future__ import annotations
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array, Host, epsilon, like, signs
+from ..lazy import cached_property
 from ..standard import Standard
 from .base import Filter, Spectrum, Trace, binned, change
 from .bidiagonal import Bidiagonal, GramBidiagonal, Ritz

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import scipy
 from .. import checks
 from ..arrays import Array, Host, cast, dtype_of, flat, is_complex, like, magnitudes, to_host
 from ..driver import Run
+from ..lazy import cached_property
 from ..problem import Problem
 from .errors import SAMPLES, Errors
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from ..arrays import (
     to_host,
 )
 from ..driver import Plan, Run
+from ..lazy import cached_property
 from ..methods import Landweber
 from ..noise import Noise
 from ..operators import Diagonal

@@ -16,7 +16,7 @@ from ..rules.default import auto, judge
 # it is `_BLIND` over their number squared times more. `_MARGIN` covers errors that gather at edges.
 # All four were set by the coverage measured on test problems.
 _EDGE, _PLATEAU, _BLIND, _MARGIN = 0.5, 8, 105, 1.25
-_PICTURES = 8  # The same factor for a grid of several axes, whose edges are far more of it.
+_PICTURES = 8  # The same factor under a prior, or on a grid of several axes, where edges abound.
 
 
 class Truth:
@@ -32,7 +32,10 @@ class Truth:
         """How far a spectrum must reach to shape samples."""
         self.grid = np.geomspace(lam[-1] / 16, lam[0], 400) if lam.size else np.ones(2)
         """The eigenvalues at which `deviations` are given. The first stands for all below."""
-        self._evidence = judge(self.path, self.path.form.noise)[1:] if lam.size else None
+        self._evidence = None
+        if lam.size:
+            _, bands, evidence = judge(self.path, self.path.form.noise)
+            self._evidence = bands, evidence.explanations()
         self.path.release()
 
     def deviations(self, member: int) -> Host:
@@ -41,24 +44,25 @@ class Truth:
             return np.zeros(2)
         bands, found = self._evidence
         lam, rank = bands.values[:-1], bands.ranks[:-1]
-        signal, noise = found.signal[member, :, :-1], found.noise[member, :, :-1]
-        share = signal / (signal + noise)
+        ratio, noise = found.ratio[member, :, :-1], found.noise[member, :, :-1]
+        share = ratio / (1 + ratio)
         power = bands.energy[member, :-1] / bands.counts[:-1]
         variance = np.mean(share * (share * power + noise), axis=0) / lam
         # A band must allow for the detail that the data cannot rule out.
         clock, unseen = self._clock[member], lam * self._clock[member] < 1
         ndim = len(self.path.form.problem.operator.grid)
-        fall = 1 + 0.3 / ndim
-        last = max(np.interp(-math.log(1 / clock), -np.log(lam), rank), 1)
-        edge = _EDGE * np.median(noise[:, min(np.sum(~unseen), len(lam) - 1)]) * clock
-        edge *= (1 if ndim == 1 else _PICTURES) + _BLIND / last**2
+        # A prior takes derivatives of the truth, in which its detail falls more slowly.
+        order = getattr(self.path.form.smooth, "order", 1 if self.path.form.smooth else 0)
+        fall = 1 + (0.3 - 1.1 * order) / ndim
+        last = max(float(np.interp(math.log(clock), -np.log(lam), rank)), 1)
+        edge = _EDGE * np.median(noise[:, min(int(np.sum(~unseen)), len(lam) - 1)]) * clock
+        edge *= (1 if ndim == 1 and not order else _PICTURES) + _BLIND / last**2
         variance[unseen] = np.minimum.accumulate(variance[unseen])
-        variance[unseen] = np.maximum(
-            variance, edge * np.minimum((last + _PLATEAU) / rank, 1) ** fall
-        )[unseen]
-        counted, unknowns = bands.counts[:-1].sum(), self.path.form.operator.shape[1]
-        ratio = max(unknowns / counted, 1.001)
-        beyond = variance[-1] * (1 - ratio ** (1 - fall)) / ((fall - 1) * (ratio - 1))
+        assumed = edge * np.minimum((last + _PLATEAU) / rank, 1) ** fall
+        variance[unseen] = np.maximum(variance, assumed)[unseen]
+        counted, unknowns = float(bands.counts[:-1].sum()), self.path.form.operator.shape[1]
+        more = max(unknowns / counted, 1.001)
+        beyond = variance[-1] * (1 - more ** (1 - fall)) / ((fall - 1) * (more - 1))
         known = np.log(np.append(beyond, variance[::-1]) + 1e-300)
         places = np.log(np.append(self.grid[0], lam[::-1]))
         return np.asarray(_MARGIN * np.exp(0.5 * np.interp(np.log(self.grid), places, known)))
