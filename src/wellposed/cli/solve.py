@@ -1,33 +1,32 @@
 """`wellposed solve`."""
 
-from pathlib import Path
 from typing import Annotated
 
-import typer
+import numpy as np
+import scipy
+from typer import Argument, Option
 
-from wellposed.cli.options import Method, Noise, Output, Stop, keywords
+import wellposed as wp
+from wellposed.cli.job import Job
+from wellposed.cli.sources import Sources
 
 
 def solve(
-    matrix: Annotated[Path, typer.Argument(metavar="MATRIX", help="A, dense or sparse.")],
-    data: Annotated[
-        Path, typer.Argument(metavar="DATA", help="y: one data set, or a column each.")
-    ],
-    output: Output,
-    method: Method = None,
-    stop: Stop = None,
-    noise: Noise = None,
-) -> None:
+    matrix: Annotated[str, Argument(metavar="MATRIX", help="A, dense or sparse.")],
+    data: Annotated[Sources, Argument(metavar="DATA", help="y: one data set, or a column each.")],
+    intercept: Annotated[
+        bool, Option("--intercept", help="Put a column of ones before the matrix.")
+    ] = False,
+) -> Job:
     """Recover x from y = A x + noise, given A and y.
 
     Example: wellposed solve A.mtx y.txt -o x.txt
     """
-    import wellposed as wp
-    from wellposed import files
-
-    A, y = files.read(matrix, sparse=True), files.read(data)
-    # x is not in y's units, so integer data never make the answer an integer.
-    files.check_target(output, (matrix, data), float)
-    fit = wp.solve(A, y, **keywords(stop, method=method, noise=noise))
-    typer.echo(fit)
-    typer.echo(files.write(output, fit.x, float))
+    A, y = data.load("matrix", matrix, sparse=True), data.load("data")
+    A = A[:, None] if A.ndim == 1 else A
+    if intercept:
+        stack = scipy.sparse.hstack if scipy.sparse.issparse(A) else np.hstack
+        A = stack([np.ones((A.shape[0], 1)), A])
+    columns = y.ndim == 2 and len(y) == A.shape[0]
+    unknowns = A.shape[-1] * y.size / max(A.shape[0], 1)
+    return Job(wp.solve, (A, y), {"batch_axis": 1 if columns else None}, y, unknowns)
