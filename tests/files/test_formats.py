@@ -8,10 +8,10 @@ import tifffile
 from PIL import Image
 
 from wellposed import files
-from wellposed.files.formats import FORMATS, format_of
+from wellposed.files.formats import SUFFIXES, format_of
 
 
-@pytest.mark.parametrize("suffix", [s for s in FORMATS if format_of(Path(f"a{s}")).FLOATS])
+@pytest.mark.parametrize("suffix", [s for s in SUFFIXES if format_of(Path(f"a{s}")).FLOATS])
 def test_floats_keep_every_digit(tmp_path, suffix):
     array = np.random.default_rng(0).normal(size=(5, 3)) * [1e-170, 1, 1e170]
     path = tmp_path / f"a.b{suffix}"
@@ -74,7 +74,7 @@ def test_nothing_is_unpickled(tmp_path):
         files.read(tmp_path / "a.npy")
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("content", [b"", b"not numbers at all\n"])
 def test_a_damaged_file_is_named(tmp_path, suffix, content):
     (tmp_path / f"damaged{suffix}").write_bytes(content)
@@ -83,5 +83,6 @@ def test_a_damaged_file_is_named(tmp_path, suffix, content):
 
 
 def test_an_unknown_suffix_lists_the_known(tmp_path):
+    (tmp_path / "a.doc").touch()
     with pytest.raises(ValueError, match=r"a\.doc has no known suffix.*\.npy"):
         files.read(tmp_path / "a.doc")

@@ -1,6 +1,22 @@
-"""Arrays to and from files, in the format that the file's suffix names."""
+"""Arrays, tables and scans to and from files, in the format that the file's suffix names."""
 
-from wellposed.files.formats import read
-from wellposed.files.output import check_target, replacing, write
+from wellposed.files.output import check_target, check_writable, replacing, write, write_columns
+from wellposed.files.scan import Scan, read_scan
+from wellposed.files.sources import Loaded, load, path_of, read, read_table
+from wellposed.files.table import Table
 
-__all__ = ["check_target", "read", "replacing", "write"]
+__all__ = [
+    "Loaded",
+    "Scan",
+    "Table",
+    "check_target",
+    "check_writable",
+    "load",
+    "path_of",
+    "read",
+    "read_scan",
+    "read_table",
+    "replacing",
+    "write",
+    "write_columns",
+]

@@ -1,29 +1,55 @@
 """The table of file formats. To add one, write a module like `npy` and name it here."""
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from numpy.typing import NDArray
 
 # Modules go by name, so that a run imports only the libraries that its files need.
 FORMATS = {
-    ".csv": "text",
-    ".dat": "text",
-    ".jpeg": "jpeg",
-    ".jpg": "jpeg",
-    ".mtx": "matrix_market",
-    ".mtx.gz": "matrix_market",
-    ".npy": "npy",
-    ".png": "png",
-    ".tif": "tiff",
-    ".tiff": "tiff",
-    ".txt": "text",
+    "text": (
+        ".asc",
+        ".csv",
+        ".dat",
+        ".dps",
+        ".eas",
+        ".tsv",
+        ".txt",
+        ".xy",
+        ".csv.gz",
+        ".txt.gz",
+        ".txt.bz2",
+    ),
+    "fits": (".fit", ".fits", ".fits.gz"),
+    "hdf5": (".h5", ".hdf5", ".nxs"),
+    "jpeg": (".jpeg", ".jpg"),
+    "matlab": (".mat",),
+    "matrix_market": (".mtx", ".mtx.gz"),
+    "npy": (".npy",),
+    "npz": (".npz",),
+    "png": (".png",),
+    "tiff": (".tif", ".tiff"),
+    "xlsx": (".xlsx",),
 }
+SUFFIXES = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
+
+
+class Part(NamedTuple):
+    """One of a file's several arrays or tables, read only if it is chosen."""
+
+    shape: tuple[int, ...]
+    read: Callable[[], Any]
+
+    @classmethod
+    def holding(cls, array: Any) -> "Part":
+        """The part for an array that has been read already."""
+        return cls(array.shape, lambda: array)
 
 
 class Format(Protocol):
-    """What a format's module defines."""
+    """What a format's module defines. One that can name columns adds `write_columns`."""
 
     DEPTHS: tuple[str, ...]
     """The integer types in which an answer goes back at its input's depth."""
@@ -32,7 +58,7 @@ class Format(Protocol):
     """Whether it holds floating-point numbers."""
 
     def read(self, path: Path) -> Any:
-        """Return the file's array, dense or sparse, in the type that it is stored in."""
+        """Return an array in its stored type, a `Table`, or a dictionary of `Part` by name."""
 
     def write(self, path: Path, array: NDArray[Any]) -> None:
         """Store the array as it is."""
@@ -40,19 +66,7 @@ class Format(Protocol):
 
 def format_of(path: Path) -> Format:
     """Return the format that the path's suffix names, in either case."""
-    for suffix, module in FORMATS.items():
+    for suffix, module in SUFFIXES.items():
         if path.name.lower().endswith(suffix):
             return cast(Format, import_module(f"wellposed.files.{module}"))
-    raise ValueError(f"{path} has no known suffix: use one of {', '.join(FORMATS)}")
-
-
-def read(path: Path, *, sparse: bool = False) -> Any:
-    """Return the file's array. A sparse matrix is made dense unless `sparse` allows it."""
-    file_format = format_of(path)
-    if not path.is_file():
-        raise ValueError(f"cannot read {path}: there is no such file")
-    try:
-        array = file_format.read(path)
-    except Exception as error:  # Each decoder has its own exceptions for a damaged file.
-        raise ValueError(f"cannot read {path}: {error}") from error
-    return array.toarray() if hasattr(array, "toarray") and not sparse else array
+    raise ValueError(f"{path} has no known suffix: use one of {', '.join(sorted(SUFFIXES))}")

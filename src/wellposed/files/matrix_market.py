@@ -7,6 +7,8 @@ from typing import Any
 import scipy.io
 from numpy.typing import NDArray
 
+from wellposed.files.table import as_rows
+
 DEPTHS = ()
 FLOATS = True
 
@@ -18,7 +20,5 @@ def read(path: Path) -> Any:
 
 def write(path: Path, array: NDArray[Any]) -> None:
     """Store a matrix, or a vector as one column."""
-    if array.ndim > 2:
-        raise ValueError(f"a matrix has 2 axes and the answer has {array.ndim}; write a .npy file")
     with gzip.open(path, "wb") if path.suffix.lower() == ".gz" else path.open("wb") as file:
-        scipy.io.mmwrite(file, array.reshape(len(array), -1), symmetry="general")
+        scipy.io.mmwrite(file, as_rows(array), symmetry="general")
