@@ -41,7 +41,10 @@ def command(reader: Callable[..., Job]) -> Callable[..., None]:
         writing = Writing(**{field.name: own.pop(field.name) for field in fields(Writing)})
         solving = Solving(**{field.name: own.pop(field.name) for field in fields(Solving)})
         read = partial(reader, **own)
-        requests = [Request(read, Sources(one), solving, _words(context, one)) for one in data]
+        asides = solving.noise, solving.background, solving.ignore
+        requests = [
+            Request(read, Sources(one, asides), solving, _words(context, one)) for one in data
+        ]
         raise typer.Exit(run(requests, writing, named))
 
     kind = inspect.Parameter.KEYWORD_ONLY

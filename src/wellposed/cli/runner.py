@@ -17,7 +17,7 @@ from wellposed.cli.job import Job
 from wellposed.cli.keywords import keywords
 from wellposed.cli.options import Solving, Writing
 from wellposed.cli.outputs import Outputs, axes, prepare
-from wellposed.cli.sources import Sources
+from wellposed.cli.sources import Sources, numbers
 from wellposed.driver import Status
 from wellposed.fit import Fit
 
@@ -98,7 +98,7 @@ def run(requests: list[Request], writing: Writing, named: list[str]) -> Code:
     """Do and print each input's work. No file that the command line `named` is overwritten."""
     prepare([request.sources.source for request in requests], writing)
     parts = {part for text in named for part in (text, *text.split(",")) if part}
-    inputs = [part for part in parts if files.path_of(part).is_file()]
+    inputs = [part for part in parts if not numbers(part) and files.path_of(part).is_file()]
     codes, failures = [], []
     for request in requests:
         source, outcome = request.sources.source, attempt(request, writing, inputs)

@@ -49,9 +49,9 @@ def _rises(table: files.Table, position: int) -> bool:
     return bool((np.diff(column) >= 0).all() and column[-1] > column[0])
 
 
-def _time_column(table: files.Table, signals: list[int]) -> int:
+def _time_column(table: files.Table, columns: list[int], signals: list[int]) -> int:
     """The first column, unless it only counts the rows and the next one rises."""
-    free = [position for position in table.data_columns if position not in signals]
+    free = [position for position in columns if position not in signals]
     spare = len(free) - (not signals)
     if table.index is not None and table.index not in signals:
         counts = table.names[table.index].lower() in ("", "#", "i", "n", "index", "no", "row")
@@ -80,10 +80,9 @@ def read_series(
     """Read the input's times and signals. Where several columns could be meant, it asks."""
     table = data.table("data")
     signals = [] if signal is None else table.select(signal)
+    columns, clock = data.unclaimed(table), table.index
     if time is not None or step is None:
-        clock = _time_column(table, signals) if time is None else table.find(time)
-    else:
-        clock = table.index
+        clock = _time_column(table, columns, signals) if time is None else table.find(time)
     if clock is None:
         times = np.arange(1.0, table.rows + 1)
     else:
@@ -92,7 +91,7 @@ def read_series(
         times = times * checks.positive(step, "--time-step")
         data.notes.append(f"time: from {times[0]:g}, in units of {step:g}")
     if not signals:
-        signals = [position for position in table.data_columns if position != clock]
+        signals = [position for position in columns if position != clock]
         if _has_magnitude(table, signals):
             signals, pairs = signals[:2], True
         if len(signals) != 1 + pairs:

@@ -22,14 +22,23 @@ class Sources:
     """One input, and whatever the options name beside it."""
 
     source: str
+    asides: tuple[str | None, ...] = ()
+    """Options, such as --noise, that may take a column of the input, which is then no signal."""
     notes: list[str] = field(default_factory=list)
 
     def locate(self, text: str) -> str:
         """The source that an option means: ":NAME", or a bare word, is a part of the input."""
         bare = text.isidentifier() and not files.path_of(text).exists()
         if bare or text.startswith(":"):
-            return f"{files.path_of(self.source)}:{text.removeprefix(':')}"
+            path = files.path_of(self.source)
+            whole = self.source if path.suffix.lower() == ".xlsx" else path  # Keep the sheet.
+            return f"{whole}:{text.removeprefix(':')}"
         return text
+
+    def unclaimed(self, table: files.Table) -> list[int]:
+        """The input's columns of numbers, less an index and those that other options take."""
+        keys = {text.removeprefix(":") for text in self.asides if text and not numbers(text)}
+        return [p for p in table.data_columns if not keys & {str(p + 1), table.names[p]}]
 
     def load(self, role: str, text: str | None = None, *, sparse: bool = False) -> Any:
         """The array that `text` names, or else the input's."""

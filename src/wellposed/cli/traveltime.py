@@ -36,7 +36,7 @@ def traveltime(
         times = data.load("times")
     elif sources is None and receivers is None:
         table = data.table("data")
-        chosen = table.data_columns if columns is None else table.select(columns)
+        chosen = data.unclaimed(table) if columns is None else table.select(columns)
         if columns is None and len(chosen) == 6:
             # A sixth column is a time's deviation only if it is well below the time.
             fifth, sixth = (np.median(abs(table.column(position))) for position in chosen[4:])
