@@ -7,11 +7,26 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from .arrays import Host
-from .driver import verdict
+from .driver import Plan, Run, through, verdict
 from .layout import Layout
 from .lazy import cached_property
+from .methods.base import geometric
 from .path import Path
-from .rules import Rule
+from .rules import RULES, Rule, name_of
+
+
+def explored(run: Run, plan: Plan) -> Path:
+    """The run's path. A fixed count looked at no other steps, so it is given those on its way."""
+    if not isinstance(plan.stop, int):
+        return run.path
+    k = run.steps[0]
+    return through(run.path, np.unique(np.append(geometric(k, plan.method.per_octave), k)))
+
+
+def rules_of(plan: Plan) -> dict[str, Rule]:
+    """The rules that have a criterion, the plan's own among them."""
+    own = {} if isinstance(plan.stop, int) else {name_of(plan.stop): plan.stop}
+    return {name: rule for name, rule in (RULES | own).items() if name != "converged"}
 
 
 class Curves:

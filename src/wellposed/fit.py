@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from . import driver, summary
 from .arrays import Array, Host, each, joined, like, magnitudes, namespace, squared_norms
-from .curves import Curves
+from .curves import Curves, explored, rules_of
 from .driver import Plan, Run, Status
 from .lazy import cached_property
-from .methods.base import geometric
 from .options import as_stop, check_count
 from .problem import Problem
-from .rules import RULES, Rule, name_of
+from .report.member import Member
+from .report.subject import Subject
+from .rules import Rule, name_of
 from .uncertainty import Estimate, Uncertainty
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class View(NamedTuple):
@@ -47,6 +52,7 @@ class Fit:
     """Where a task's answer is sampled; None if it has no grid of its own."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """What a task found on the way, such as a scan's axis."""
+    _subject: Subject = field(default_factory=Subject)
 
     def _shown(self, solution: Array) -> Array:
         """A batch of answers, or of changes to them, as the caller sees it."""
@@ -61,11 +67,9 @@ class Fit:
     def _gathered(self, part: Callable[[Run], Host]) -> Host:
         return np.concatenate([part(run) for run in self._runs])
 
-    def viewed(
-        self, view: View, grid: Any = None, details: Mapping[str, Any] | None = None
-    ) -> Self:
+    def viewed(self, view: View, grid: Any = None, details: Any = (), *, subject: Subject) -> Self:
         """The same fit as a task presents it."""
-        return replace(self, _view=view, grid=grid, details=dict(details or {}))
+        return replace(self, _view=view, grid=grid, details=dict(details), _subject=subject)
 
     @cached_property
     def x(self) -> Array:
@@ -208,15 +212,8 @@ class Fit:
     @cached_property
     def path(self) -> Curves:
         """Curves over k: the residual, the degrees of freedom, and each rule's criterion."""
-        paths, rules = [run.path for run in self._runs], dict(RULES)
-        if isinstance(self._plan.stop, int):
-            k = self._runs[0].steps[0]
-            grid = np.unique(np.append(geometric(k, self._plan.method.per_octave), k))
-            paths = [driver.through(path, grid) for path in paths]
-        else:
-            rules[self.rule] = self._plan.stop
-        del rules["converged"]
-        return Curves(paths, self._problem.layout, rules)
+        paths = [explored(run, self._plan) for run in self._runs]
+        return Curves(paths, self._problem.layout, rules_of(self._plan))
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
@@ -244,6 +241,41 @@ class Fit:
             answers.append(path.iterate(own))
             path.release()
         return self._answer(joined(answers))
+
+    def plot(self, *, band: bool | None = None, member: int | None = None) -> Figure:
+        """A pyplot figure of the answer, the fit and the stop. See `report` for the arguments."""
+        from .report.figure import overview
+
+        return overview(Member(self, member, band=band))
+
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        title: str | None = None,
+        call: str | None = None,
+        notes: Iterable[str] = (),
+        band: bool | None = None,
+        member: int | None = None,
+    ) -> None:
+        """Write one self-contained HTML page by which to judge the answer.
+
+        Args:
+            path: The file to write.
+            title: The heading, such as the sample's name.
+            call: A command line to show instead of the Python call.
+            notes: Lines to add, such as which columns were used.
+            band: Whether to show the 95% band. By default only a small problem has it.
+            member: Which data set of a batch to show, from 0. By default the middle one.
+        """
+        from .report.page import write
+
+        write(Member(self, member, band=band), path, title, call, notes)
+
+    def _repr_html_(self) -> str:
+        from .report.page import cell
+
+        return cell(Member(self))
 
     def __repr__(self) -> str:
         return summary.describe(self)

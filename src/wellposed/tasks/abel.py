@@ -11,6 +11,7 @@ from ..fit import Fit, View
 from ..layout import Layout
 from ..operators.abel import Abel
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .inputs import is_plain, unmasked
 from .sampled import Selection, smoothed
@@ -61,4 +62,8 @@ def abel(
     grid = (np.arange(member[-1]) - operator.center) * spacing
     nearest = abs(operator.radii[:, None] - abs(grid)).argmin(axis=1)
     stated |= view.posed(view.carried(stated, nearest))
-    return solve(operator, data, **stated).viewed(View(view), grid, {"center": operator.center})
+    call = spelled("abel", "image", options, center=center, spacing=spacing)
+    scales = (Scale("distance from the axis", grid),)
+    subject = Subject(call, "Abel inversion", "density", scales, "projection", scales)
+    fit = solve(operator, data, **stated)
+    return fit.viewed(View(view), grid, {"center": operator.center}, subject=subject)

@@ -15,6 +15,7 @@ from ..noise import Relative
 from ..operators.convolution import Boundary, Convolution
 from ..operators.padding import Padding
 from ..options import Options, given
+from ..report.subject import Subject, spelled
 from ..solver import solve
 from .inputs import is_plain, rearranged, unmasked
 
@@ -171,4 +172,7 @@ def deblur(
     )
     fit = solve(blur, data, **stated)
     alpha = picture * like(np.array([0.0, 0, 0, 1]), picture) if channels.alpha else None
-    return fit.viewed(View(_Crop(blur.frame, channels), alpha))
+    chosen = {} if channel_axis == "auto" else {"channel_axis": channel_axis}
+    call = spelled("deblur", "image, psf", options, boundary=boundary, **chosen)
+    subject = Subject(call, "Deconvolution", "intensity", (), "intensity", (), channels.axis)
+    return fit.viewed(View(_Crop(blur.frame, channels), alpha), subject=subject)

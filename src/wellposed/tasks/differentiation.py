@@ -14,6 +14,7 @@ from ..layout import Layout
 from ..operators import Operator
 from ..operators.integration import Integration
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .inputs import is_counts, unmasked
 from .sampled import FunctionFit, Selection, smoothed
@@ -145,4 +146,7 @@ def differentiate(t: Any, y: Any, order: int = 1, **options: Unpack[Options]) ->
         stated["smooth"] = scipy.sparse.hstack(
             [scipy.sparse.csr_array(stated["smooth"]), constants]
         )
-    return FunctionFit.of(solve(operator, data, **stated), view, span[0] + nodes[kept], span)
+    call, grid = spelled("differentiate", "t, y", options, order=order), span[0] + nodes[kept]
+    name, sampled = "Derivative" if order == 1 else "Second derivative", Scale("t", span[0] + times)
+    subject = Subject(call, name, name.lower(), (Scale("t", grid),), "y", (sampled,))
+    return FunctionFit.of(solve(operator, data, **stated), view, grid, span, subject)

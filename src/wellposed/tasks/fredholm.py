@@ -7,10 +7,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from ..arrays import to_host
 from ..layout import Layout
 from ..operators.matrix import Matrix
 from ..operators.quadrature import Quadrature
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .inputs import unmasked
 from .sampled import FunctionFit, Selection, smoothed
@@ -53,4 +55,8 @@ def fredholm(
     layout = Layout.of(tuple(data.shape), operator, stated.get("batch_axis"))
     view = Selection(layout, operator.domain, every, scale)
     stated |= view.posed(view.carried(stated, every))
-    return FunctionFit.of(solve(operator, data, **stated), view, integral.nodes, domain)
+    own = {"domain": domain, "volterra": volterra, "size": size}
+    call, grid = spelled("fredholm", "kernel, points, y", options, **own), integral.nodes
+    scales = (Scale("t", grid),), (Scale("s", np.array(to_host(points))),)
+    subject = Subject(call, "Integral equation", "f", scales[0], "y", scales[1])
+    return FunctionFit.of(solve(operator, data, **stated), view, grid, domain, subject)

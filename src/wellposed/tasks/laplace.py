@@ -18,6 +18,7 @@ from ..operators.baseline import WithBaseline
 from ..operators.exponentials import Exponentials, Kernel
 from ..operators.kronecker import Kronecker
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..smoothness import as_smoothness
 from ..solver import solve
 from . import calibration, pulses
@@ -274,4 +275,11 @@ def laplace(
 
     fit, view, found = _solved(A, data, layout, stated, baseline=baseline)
     constants = axes[0].grid if len(axes) == 1 else tuple(axis.grid for axis in axes)
-    return fit.viewed(view, constants, details | found)
+    own = {"kernel": kernel, "grid": grid, "baseline": baseline, "inversion": inversion}
+    call = spelled("laplace", "t, y", options, **own, response=response, shift=shift)
+    names = [""] if len(axes) == 1 else [f" ({axis.kernel})" for axis in axes]
+    named = list(zip(names, axes, strict=True))
+    taus = tuple(Scale(f"time constant{name}", axis.grid, log=True) for name, axis in named)
+    clocks = tuple(Scale(f"time{name}", axis.times) for name, axis in named)
+    subject = Subject(call, "Distribution of time constants", "amplitude", taus, "signal", clocks)
+    return fit.viewed(view, constants, details | found, subject=subject)

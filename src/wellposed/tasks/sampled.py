@@ -13,6 +13,7 @@ from ..arrays import Array, Host, Shape, flat, like, namespace, to_host
 from ..fit import Fit, View
 from ..layout import Layout
 from ..methods import SIRT, Cimmino, Projected, as_method
+from ..report.subject import Subject
 from .inputs import is_counts, rearranged
 
 
@@ -76,10 +77,12 @@ class FunctionFit(Fit):
     domain: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
-    def of(cls, fit: Fit, view: Selection, grid: Host, domain: tuple[float, float]) -> Self:
+    def of(
+        cls, fit: Fit, view: Selection, grid: Host, domain: tuple[float, float], subject: Subject
+    ) -> Self:
         """A solver's fit, shown on `grid`."""
         parts = {field.name: getattr(fit, field.name) for field in fields(Fit)}
-        return cls(**parts, domain=domain).viewed(View(view), grid)
+        return cls(**parts, domain=domain).viewed(View(view), grid, subject=subject)
 
     def __call__(self, points: Any) -> Array:
         """The broken line through `grid` and `x`, at these points."""

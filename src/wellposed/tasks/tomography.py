@@ -17,6 +17,7 @@ from ..operators.parallel import ParallelBeam
 from ..operators.rays import Rays
 from ..operators.scan import Scan
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .axis import find_axis
 from .inputs import is_counts, is_plain, rearranged, unmasked
@@ -179,4 +180,10 @@ def tomography(
         start = _starts(views, ignored, wide)
         stated["start"] = start if len(shape) == 3 else start[:, 0]
     fit = solve(_beam(wide, stated), data, **stated)
-    return fit.viewed(View(frame), Section.around((0, 0), scan.image, scan.pixel), details)
+    own = {"degrees": degrees, "radians": radians, "center": center, "spacing": spacing}
+    own |= {"size": size, "pixel": pixel, "source": source, "detector": detector}
+    call = spelled("tomography", "sinogram", options, **own, flat=flat, dark=dark)
+    grid = Section.around((0, 0), scan.image, scan.pixel)
+    plane, rays = (Scale("y", grid.y), Scale("x", grid.x)), (Scale("view"), Scale("detector cell"))
+    subject = Subject(call, "Tomographic slice", "attenuation", plane, "line integral", rays)
+    return fit.viewed(View(frame), grid, details, subject=subject)

@@ -13,6 +13,7 @@ from ..fit import Fit, View
 from ..methods import SIRT, Cimmino, as_method
 from ..operators.rays import Rays, points
 from ..options import Options, given
+from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .inputs import is_counts, unmasked
 from .section import Section
@@ -80,4 +81,9 @@ def traveltime(
     scaled = isinstance(as_method(stated.get("method", "landweber")), SIRT | Cimmino)
     if not scaled and not is_counts(stated) and max(grid) > 1:
         stated.setdefault("smooth", 1)
-    return solve(rays, data, **stated).viewed(View(), Section.around(middle, grid, pixel))
+    call = spelled("traveltime", "sources, receivers, times", options, pixel=pixel)
+    section = Section.around(middle, grid, pixel)
+    plane = Scale("y", section.y), Scale("x", section.x)
+    pairs = (Scale("ray"),) if lengths.ndim == 1 else (Scale("source"), Scale("receiver"))
+    subject = Subject(call, "Travel-time tomography", "slowness", plane, "travel time", pairs)
+    return solve(rays, data, **stated).viewed(View(), section, subject=subject)

@@ -1,0 +1,26 @@
+"""All the panels in one figure of pyplot's."""
+
+from __future__ import annotations
+
+import math
+
+from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
+
+from .history import History
+from .member import Member
+from .panels import diagnostics, results
+
+
+def overview(member: Member) -> Figure:
+    """The answer, the data, the residual and the diagnostics, in two rows."""
+    panels = results(member) + diagnostics(History(member))
+    columns = math.ceil(len(panels) / 2)
+    figure = plt.figure(figsize=(4.6 * columns, 7.6), layout="constrained")
+    for place, panel in enumerate(panels, 1):
+        axes = figure.add_subplot(2, columns, place)
+        panel.draw(axes)
+        axes.set_title(panel.title, loc="left", fontweight="bold")
+    figure.suptitle(f"{member.subject.title}. {member.selection}".rstrip(". "))
+    member.run.path.release()
+    return figure
