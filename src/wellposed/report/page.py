@@ -15,7 +15,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .. import __version__
 from ..files import replacing
 from . import panels
 from .history import History
@@ -88,7 +87,6 @@ def write(
             picard=history.picard is not None,
             call=call or f"import wellposed as wp\n\nfit = {member.subject.call}",
             notes=[notes] if isinstance(notes, str) else list(notes),
-            version=__version__,
         )
         # A file's name may hold bytes that are no text.
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
