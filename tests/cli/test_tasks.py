@@ -105,3 +105,10 @@ def test_tomography_uses_what_the_file_holds(run):
     for given in ("scan.h5", *(f"sinogram.npy --degrees {d}" for d in ("linear:0,178.5", listed))):
         run(f"tomography {given} --stop 200 -o x.npy")
         np.testing.assert_allclose(np.load("x.npy").squeeze(), truth, atol=0.005)
+
+
+def test_each_signal_has_its_own_column_of_noise(run):
+    save((T, Y, 2 * Y, SD, 5 * SD))
+    run("laplace in.csv --signal 2-3 --noise :4-5 -o out.csv")
+    expected = wp.laplace(T, 2 * Y, noise=5 * SD).x
+    np.testing.assert_allclose(answer()["amplitude_3"], expected, atol=1e-6)

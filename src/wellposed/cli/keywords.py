@@ -6,6 +6,7 @@ import numpy as np
 
 from wellposed import checks
 from wellposed.arrays import Host
+from wellposed.cli.job import Job
 from wellposed.cli.options import Solving
 from wellposed.cli.sources import Sources
 from wellposed.noise import Covariance, Poisson
@@ -15,7 +16,7 @@ def _count(text: str | None) -> int | str | None:
     return int(text) if text and text.removeprefix("-").isdecimal() else text
 
 
-def _noise(options: Solving, sources: Sources) -> Any:
+def _noise(options: Solving, sources: Sources, job: Job) -> Any:
     poisson = (options.noise or "").lower() == "poisson"
     if poisson or options.background is not None:
         if options.covariance is not None or (options.noise is not None and not poisson):
@@ -27,7 +28,8 @@ def _noise(options: Solving, sources: Sources) -> Any:
         return "poisson" if background is None else Poisson(background)
     sd = sources.value("noise", options.noise)
     if options.covariance is None:
-        return sd
+        # Several signals are solved as rows, and their deviations come as columns.
+        return sd.T if len(job.names) > 1 and np.ndim(sd) == 2 else sd
     C = np.asarray(sources.load("covariance", options.covariance))
     if sd is None:
         return Covariance(C)
@@ -52,7 +54,7 @@ def _ignore(text: str | None, sources: Sources, data: Host) -> Any:
     return ~np.isfinite(data) if text.lower() == "nan" else sources.load("ignore", text) != 0
 
 
-def keywords(options: Solving, sources: Sources, data: Host) -> dict[str, Any]:
+def keywords(options: Solving, sources: Sources, job: Job) -> dict[str, Any]:
     """The options that were given, with their files read. Defaults are left to the task."""
     smooth, basis = _count(options.smooth), options.basis
     if isinstance(smooth, str) and not smooth.isalpha():
@@ -62,8 +64,8 @@ def keywords(options: Solving, sources: Sources, data: Host) -> dict[str, Any]:
     given = {
         "method": options.method,
         "stop": _count(options.stop),
-        "noise": _noise(options, sources),
-        "ignore": _ignore(options.ignore, sources, data),
+        "noise": _noise(options, sources, job),
+        "ignore": _ignore(options.ignore, sources, job.data),
         "bounds": _bounds(options.bounds, sources),
         "smooth": smooth,
         "start": sources.value("start", options.start),

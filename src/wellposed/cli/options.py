@@ -72,7 +72,7 @@ class Solving:
     ] = None
     ignore: Annotated[
         str | None,
-        option("FILE|nan", "Leave out the values where FILE is not zero, or those not finite."),
+        option("FILE|nan", "Leave out values where FILE is not zero, or an array's NaNs."),
     ] = None
     bounds: Annotated[
         str | None, option("LOW,HIGH", "Limits on the answer. Either may be none, as in 0,none.")

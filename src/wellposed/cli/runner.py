@@ -35,7 +35,7 @@ class Request:
     def read(self) -> tuple[Job, dict[str, Any]]:
         """The job, and the shared keywords to solve it with."""
         job = self.reader(data=self.sources)
-        return job, keywords(self.solving, self.sources, job.data)
+        return job, keywords(self.solving, self.sources, job)
 
 
 @dataclass(frozen=True)
