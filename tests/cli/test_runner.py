@@ -54,7 +54,7 @@ def test_outputs_are_checked_before_the_solve(run):
 
 @pytest.mark.usefixtures("example")
 def test_the_call_in_a_report_reproduces_the_answer(run):
-    run("solve A.npy one.npy two.npy -o out --report out --smooth 1 --bounds -1,3")
+    run("solve A.npy one.npy two.npy -o out --report out --start -1 --stop 9")
     page = html.unescape(Path("out/two.html").read_text("utf-8"))
     (call,) = re.findall(r"wellposed (solve A.npy.*?\.html'?)", page)
     first = np.load("out/two.npy")
