@@ -115,7 +115,8 @@ def picture(
     else:
         (top, bottom), (left, right) = _edges(rows), _edges(columns)
         square = math.isclose(abs(bottom - top) / len(rows), abs(right - left) / len(columns))
-        square &= 0.25 <= len(rows) / len(columns) <= 4
+        square &= 0.1 <= len(rows) / len(columns) <= 10
+        square &= all(scale.points is not None for scale in scales)  # Views are not lengths.
         artist = axes.imshow(
             pixels(values),
             extent=(left, right, bottom, top),

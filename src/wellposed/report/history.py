@@ -98,7 +98,7 @@ class History:
     def iterates(self) -> Iterator[tuple[float, Host]]:
         """A few steps before the stop, the stop, and a few after it, each with its answer."""
         member, clock = self.member, self._own(self.path.clock)
-        before, after, reach = (10, 5, 1000) if member.small else (5, 2, 8)
+        before, after, reach = (7, 4, 1000) if member.small else (5, 2, 4)
         early = self.steps[(self.steps < member.stop) & (self.steps > 0)]
         late = self.steps[(self.steps > member.stop) & (clock / reach <= clock[self.index])]
         path = self.path

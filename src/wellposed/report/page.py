@@ -96,7 +96,8 @@ def _facts(member: Member) -> list[tuple[str, str]]:
     fit = member.fit
     shape = " \N{MULTIPLICATION SIGN} ".join(map(str, fit.x.shape))
     lines = [line.strip() for line in repr(fit).splitlines()[1:]]
-    names = [next((n for n in fit.details if s.startswith(f"{n} ")), s.split()[0]) for s in lines]
+    known = sorted(fit.details, reverse=True)
+    names = [next((n for n in known if s.startswith(f"{n} ")), s.split()[0]) for s in lines]
     rows = [(n, s[len(n) :].strip()) for n, s in zip(names, lines, strict=True) if n != "warning"]
     return [("method", fit.method), *rows, ("shape", shape)]
 

@@ -39,9 +39,12 @@ def answer(axes: Axes, member: Member) -> Callable[[Host], None]:
             low, high = (part(end[order]) for end in member.band)
             axes.fill_between(points, low, high, color=colour, alpha=0.18, lw=0, label="95% band")
     axes.set(ylabel=subject.quantity, ylim=axes.get_ylim())
-    axes.legend(frameon=False)
+    legend = axes.legend(frameon=False)
 
     def show(iterate: Host) -> None:
+        for text in legend.get_texts():
+            old, new = ("iterate", "answer") if iterate is x else ("answer", "iterate")
+            text.set_text(text.get_text().replace(old, new))
         for line, part in lines:
             line.set_ydata(part(iterate[order]))
 
@@ -92,6 +95,8 @@ def _residual(axes: Axes, member: Member) -> None:
         axes.axhspan(-2, 2, color=GREY, alpha=0.15, lw=0)
     for part, _, colour in parts(values):
         axes.plot(points, part(values), ".", ms=_size(points), c=colour)
+        far = standard & (np.abs(part(values)) > 4.5)
+        axes.plot(points[far], part(values)[far], ".", ms=7, c=colour)
     axes.axhline(0, c="black", lw=0.7)
     axes.set_ylabel(label)
 
@@ -108,7 +113,7 @@ def _stopping(axes: Axes, history: History) -> None:
     above.plot(
         history.steps.clip(0.5), history.misfit, c=BLUE, marker="." * (history.steps.size < 9)
     )
-    if history.misfit.min() > 0 and history.misfit.max() > 5 * history.misfit.min():
+    if history.misfit.min() > 0 and history.misfit.max() > 20 * history.misfit.min():
         above.set_yscale("log")
     if member.noise > 0:
         above.axhline(member.noise, c=GREY, ls="--", lw=1, label="noise")
