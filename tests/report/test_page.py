@@ -160,3 +160,8 @@ def test_the_notebook_view_has_the_summary_and_figures():
     assert "Fit by landweber" in html
     assert len(re.findall("<img", html)) == 3
     assert not plt.get_fignums()
+
+
+def test_the_end_of_a_short_count_settles_no_rule():
+    votes = History(Member(wp.solve(abs(A), np.rint(1e6 * abs(Y)), noise="poisson", stop=5))).votes
+    assert not next(vote for vote in votes if vote.rule == "gcv").settled

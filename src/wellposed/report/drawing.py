@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ def picture(
     label: str,
     span: tuple[float, float],
     colours: str = "gray",
-) -> Any:
+) -> Callable[[Host], None]:
     """Draw a picture with its colour bar; return a function that puts another in its place."""
     down, across = _scales(scales, values.shape[:2])
     mapped = down.log or across.log

@@ -21,6 +21,8 @@ def overview(member: Member) -> Figure:
         axes = figure.add_subplot(2, columns, place)
         panel.draw(axes)
         axes.set_title(panel.title, loc="left", fontweight="bold")
-    figure.suptitle(f"{member.subject.title}. {member.selection}".rstrip(". "))
+    omitted = "" if member.banded else "The error band is left out; band=True adds it."
+    remarks = f"{member.selection} {omitted}".strip()
+    figure.suptitle(f"{member.subject.title}\n{remarks}".strip())
     member.run.path.release()
     return figure

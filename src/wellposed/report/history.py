@@ -76,7 +76,7 @@ class History:
             choice = verdict(rule, self.path)
             settled = np.broadcast_to(choice.settled, self.path.members)[member.place]
             step = self.steps[np.asarray(choice.best)[member.place]]
-            votes.append(Vote(name, float(step), bool(settled or self.path.complete)))
+            votes.append(Vote(name, float(step), bool(settled or self.path.converged)))
         return [Vote(member.fit.rule, member.stop, settled=True), *votes]
 
     @cached_property

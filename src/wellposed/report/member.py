@@ -72,7 +72,7 @@ class Member:
 
     def shown(self, solution: Array) -> Host:
         """One of the solver's answers, as `answer` is."""
-        return self._whole(solution)[self._plane]
+        return np.asarray(self._whole(solution)[self._plane])
 
     def _observed(self, values: Array) -> Host:
         """One of the solver's data sets, with NaN where an observation was ignored."""

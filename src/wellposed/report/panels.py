@@ -26,9 +26,7 @@ def answer(axes: Axes, member: Member) -> Callable[[Host], None]:
     """Draw the answer; return a function that shows an iterate in its place."""
     x, subject = member.answer, member.subject
     if x.ndim > 1:
-        update: Callable[[Host], None]
-        update = picture(axes, x, subject.answer, subject.quantity, limits(x))
-        return update
+        return picture(axes, x, subject.answer, subject.quantity, limits(x))
     points, values, order = along(axes, subject.answer, x, np.arange(len(x)))
     lines = []
     for part, ending, colour in parts(x):
@@ -60,7 +58,7 @@ def _width(axes: Axes, member: Member) -> None:
 
 def _observed(axes: Axes, member: Member, values: Host) -> None:
     subject = member.subject
-    # A picture and its restoration share their greys, so that they can be compared by eye.
+    # Colour pictures have no bar to read a scale from, so they all take the answer's.
     shared = member.answer if member.coloured else member.data
     picture(axes, values, subject.data, subject.measured, limits(shared))
 
