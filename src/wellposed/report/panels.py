@@ -113,6 +113,7 @@ def _stopping(axes: Axes, history: History) -> None:
     )
     if history.misfit.min() > 0 and history.misfit.max() > 20 * history.misfit.min():
         above.set_yscale("log")
+        above.tick_params(which="minor", labelleft=False)
     if member.noise > 0:
         above.axhline(member.noise, c=GREY, ls="--", lw=1, label="noise")
     above.axvline(max(member.stop, 0.5), c=ORANGE, lw=1, label="stop")
