@@ -14,6 +14,7 @@ from .options import Options, as_stop, given
 from .preparation import paths
 from .problem import Problem
 from .progress import Reporter, bar
+from .report.subject import Subject, spelled
 
 
 def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
@@ -42,4 +43,5 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
         if stated.get("progress"):
             listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
         report = Reporter(problem.data.shape[0], listeners)
-        return Fit(problem, plan, *driver.run(paths(problem, plan), plan, report))
+        solved = driver.run(paths(problem, plan), plan, report)
+    return Fit(problem, plan, *solved, _subject=Subject(spelled("solve", "A, y", options)))

@@ -96,8 +96,8 @@ def warnings(fit: Fit) -> Iterator[str]:
         )
 
 
-def describe(fit: Fit) -> str:
-    """Where it stopped and why, the noise, the fit and any warning."""
+def facts(fit: Fit) -> list[tuple[str, str]]:
+    """Where it stopped and why, the noise and the fit, each with its name."""
     kinds, counts = np.unique(np.asarray(fit.status, str), return_counts=True)
     endings = [f"{n} {kind}" for kind, n in zip(kinds, counts, strict=True)]
     ending = ", ".join(endings) if counts.sum() > 1 else kinds[0]
@@ -117,6 +117,11 @@ def describe(fit: Fit) -> str:
     rows.append(("noise", f"{_spread(fit.noise, '.3g')} ({source})"))
     rows.append(("residual", f"{_spread(fit.misfit, '.3g')} (root mean square)"))
     rows += [(name, _detail(value)) for name, value in fit.details.items()]
-    rows += [("warning", warning) for warning in fit.warnings]
+    return rows
+
+
+def describe(fit: Fit) -> str:
+    """The facts and any warning, a line each."""
+    rows = facts(fit) + [("warning", warning) for warning in fit.warnings]
     title = f"Fit by {fit.method}, x of shape {tuple(fit.x.shape)}"
     return "\n".join([title, *(f"  {name:<9} {text}" for name, text in rows)])
