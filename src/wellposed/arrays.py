@@ -33,11 +33,13 @@ def namespace(x: Array) -> Any:
 
 def to_host(x: Array) -> Host:
     """`x` as a NumPy array."""
+    if not is_foreign(x) or array_api_compat.is_jax_array(x):
+        return np.asarray(x)
     if array_api_compat.is_cupy_array(x):
-        x = x.get()
-    elif array_api_compat.is_torch_array(x):
-        x = x.detach().resolve_conj().cpu()
-    return np.asarray(x)
+        return np.asarray(x.get())
+    if array_api_compat.is_torch_array(x):
+        return np.asarray(x.detach().resolve_conj().cpu())
+    return np.from_dlpack(x, device="cpu")
 
 
 def dtype_of(x: Array) -> np.dtype[Any]:
@@ -67,7 +69,7 @@ def cast(x: Array, dtype: np.dtype[Any], beside: Array) -> Array:
     xp = namespace(beside)
     if xp is np:
         return np.asarray(to_host(x), dtype)
-    if namespace(x) is xp:
+    if namespace(x) is xp and array_api_compat.device(x) == array_api_compat.device(beside):
         return xp.astype(x, getattr(xp, dtype.name), copy=False)
     return xp.asarray(np.array(to_host(x), dtype), device=array_api_compat.device(beside))
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from . import driver, summary
+from . import driver, preparation, summary
 from .arrays import Array, Host, each, joined, like, magnitudes, namespace, squared_norms
 from .curves import Curves, explored, rules_of
 from .driver import Plan, Run, Status
 from .lazy import cached_property
 from .options import as_stop, check_count
 from .problem import Problem
+from .progress import Reporter
 from .report.member import Member
 from .report.subject import Subject
 from .rules import Rule, name_of
@@ -76,12 +77,12 @@ class Fit:
         """The answer, in the caller's units, shape and array type."""
         return self._answer(self._solution)
 
-    @property
+    @cached_property
     def iterations(self) -> Any:
         """The step k at which it stopped."""
         return self._problem.layout.counts(self._gathered(lambda run: run.steps))
 
-    @property
+    @cached_property
     def status(self) -> Any:
         """How it ended: "chosen", "converged" or "out of budget"."""
         status = self._problem.layout.per_member(self._gathered(lambda run: run.status))
@@ -276,6 +277,22 @@ class Fit:
         from .report.page import cell
 
         return cell(Member(self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The runs hold plans and closures, and can be made again from the rest.
+        kept = {item.name for item in fields(self)} - {"_runs"}
+        known = {name: value for name, value in vars(self).items() if name in {*kept, "noise"}}
+        return known | {"iterations": self.iterations, "status": self.status}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name != "_runs":
+                raise AttributeError(f"A fit has no attribute {name!r}.")
+            again = driver.run(
+                preparation.paths(self._problem, self._plan), self._plan, Reporter(0, [])
+            )
+            return vars(self).setdefault(name, again[1])
 
     def __repr__(self) -> str:
         return summary.describe(self)

@@ -223,9 +223,10 @@ def _bounded(free: SpectralPath, plan: Plan) -> Path:
     form, method, scale = free.form, plan.method, free.scale
 
     @cache
-    def clock() -> Host:
+    def stop() -> tuple[Host, Host, Host]:
         run = search(free, auto, math.inf)
-        return _chosen(run, run.path.clock)
+        path = run.path
+        return _chosen(run, path.clock), _chosen(run, path.residual), _chosen(run, path.dof)
 
     iteration: Iteration
     if isinstance(method, Projected) and (reduced := low_rank(form)):
@@ -240,7 +241,7 @@ def _bounded(free: SpectralPath, plan: Plan) -> Path:
         iteration = ProjectedGradient(form, step, name, accelerated=accelerated)
     least = 100 * np.finfo(to_host(form.data[:1, ...]).dtype).eps ** 0.75
     return _stepped(
-        iteration, Guide(free, clock), lambda: np.maximum(0.3 * free.noise[:, 0], least), plan
+        iteration, Guide(free, stop), lambda: np.maximum(0.3 * free.noise[:, 0], least), plan
     )
 
 

@@ -103,6 +103,12 @@ class Standard:
         if not rank:
             return self.lifted(prior.lift)
 
+        if rank >= self.observations:
+            raise ValueError(
+                f"smooth leaves {rank} directions free, which uses up all "
+                f"{self.observations:.0f} observations. Lower its order."
+            )
+
         def shaped(columns: Host, shape: tuple[int, ...]) -> Operator:
             return Product(Reshape((len(columns),), shape), Matrix(columns))
 

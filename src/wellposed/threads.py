@@ -43,7 +43,7 @@ def _pool(size: int, _process: int) -> ThreadPoolExecutor:
 def _blas() -> Any:
     import threadpoolctl
 
-    return threadpoolctl.ThreadpoolController().select(user_api="blas")
+    return threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
@@ -53,16 +53,20 @@ def plain_blas(*, when: bool) -> Iterator[None]:
     if not (when and count() > 1 and _blas_lock.acquire(blocking=False)):
         yield
         return
+    before = [(library, library.get_num_threads()) for library in _blas()]
     try:
-        with _blas().limit(limits=1):
-            yield
+        for library, _ in before:
+            library.set_num_threads(1)
+        yield
     finally:
+        for library, size in before:
+            library.set_num_threads(size)
         _blas_lock.release()
 
 
 def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` on each item, side by side. Inside `work`, the budget is one thread."""
-    size = count()
+    size = count() if len(items) > 1 else 1
     lanes = min(size, len(items))
     if lanes <= 1:
         return [work(item) for item in items]

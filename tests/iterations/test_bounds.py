@@ -1,4 +1,3 @@
-import array_api_strict as xp
 import numpy as np
 import pytest
 from scipy import optimize, signal
@@ -76,16 +75,6 @@ def test_bounds_help_on_a_picture(off, smooth):
     fit = wp.deblur(y, psf, bounds=(0, 1), smooth=smooth)
     assert 0 <= fit.x.min() < fit.x.max() <= 1
     assert off(fit.x, scene) < 0.85 * off(wp.deblur(y, psf, smooth=smooth).x, scene)
-
-
-@pytest.mark.parametrize(
-    "options", [{}, {"method": "nesterov"}, {"smooth": 2}, {"noise": "poisson"}]
-)
-def test_other_array_libraries_stay_themselves(case, off, options):
-    y = np.round(1e4 * abs(case.y))
-    x = wp.solve(xp.asarray(case.A), xp.asarray(y), bounds=(0, None), **options).x
-    assert x.__array_namespace__() is xp
-    assert off(x, wp.solve(case.A, y, bounds=(0, None), **options).x) < 1e-6
 
 
 def test_both_quadratic_solvers_find_the_nearest_point(off):

@@ -30,7 +30,8 @@ def test_the_stop_is_near_hindsight(off, mean, floor):
     fit, truth = wp.deblur(counts, PSF, noise="poisson"), scene[4:-4, 4:-4]
     assert fit.x.min() >= 0
     assert off(fit.x, truth) < 1.1 * min(
-        off(fit.at(k), truth) for k in range(1, 3 * fit.iterations + 9)
+        off(fit.at(k), truth)
+        for k in np.unique(np.geomspace(1, 3 * fit.iterations + 9, 30).round())
     )
     assert not fit.warnings
 

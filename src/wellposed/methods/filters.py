@@ -44,7 +44,8 @@ class _Parametric(ClosedForm):
         )
 
     def parameter(self, k: Host, scale: Scale) -> Host:
-        return self._convert(k * self.standard_step(scale) / scale.gain / scale.gain)
+        with np.errstate(divide="ignore", over="ignore"):  # Step zero is an infinite weight.
+            return self._convert(k * self.standard_step(scale) / scale.gain / scale.gain)
 
 
 @dataclass(frozen=True)

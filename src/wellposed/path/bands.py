@@ -36,10 +36,12 @@ class Bands(NamedTuple):
     def of(cls, spectrum: Spectrum, observations: float) -> Bands:
         """Group a spectrum's eigenvalues."""
         lam, counts = spectrum.values, spectrum.counts
-        octaves = np.log2(lam[0] / lam)
+        octaves, widest = np.log2(lam[0] / lam), 1.5 if spectrum.depth else 2.5
         # Four bands to an octave of rank, where the eigenvalues differ, and none too wide.
         first = _steps(4 * np.log2(np.cumsum(counts) + 0.01))
-        first = np.array(sorted({*first[_steps(8 * octaves[first])], *_steps(octaves / 1.5 + 0.5)}))
+        first = np.array(
+            sorted({*first[_steps(8 * octaves[first])], *_steps(octaves / widest + 0.5)})
+        )
         sizes = np.add.reduceat(counts, first)
         values = np.add.reduceat(counts * lam, first) / sizes
         energy = np.add.reduceat(spectrum.energy, first, axis=1)

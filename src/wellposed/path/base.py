@@ -51,7 +51,7 @@ class Path(ABC):
 
     @property
     def light(self) -> bool:
-        """Whether it needs little memory and no more products, so that many can run at once."""
+        """Whether it needs little memory and few products, so that many can run at once."""
         return False
 
     @property

@@ -12,6 +12,7 @@ from ..arrays import Array, Host, joined
 from ..lazy import cached_property
 from ..methods import METHODS
 from ..methods.base import Filtered, Method, Scale
+from ..operators import Matrix
 from ..spectrum import Spectrum, spectra
 from ..spectrum.base import Filter
 from ..spectrum.dense import Decomposed
@@ -48,7 +49,8 @@ class SpectralPath(Path):
 
     @property
     def light(self) -> bool:
-        plain = self.form.reduce is None and self.form.lift is None and self.members > 1
+        # Of all operators, only a matrix is known to bear products from several threads.
+        plain = isinstance(self.form.operator, Matrix) and self.members > 1
         return plain and isinstance(self.spectrum, Decomposed)
 
     @property

@@ -28,7 +28,8 @@ class Guide(NamedTuple):
     """The same problem without its bounds, and where the default rule stops on that."""
 
     path: SpectralPath
-    clock: Callable[[], Host]
+    stop: Callable[[], tuple[Host, Host, Host]]
+    """Gives each member's clock, residual and degrees of freedom there."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..files import replacing
+from ..summary import facts
 from . import panels
 from .history import History
 from .member import Member
@@ -95,11 +96,7 @@ def write(
 def _facts(member: Member) -> list[tuple[str, str]]:
     fit = member.fit
     shape = " \N{MULTIPLICATION SIGN} ".join(map(str, fit.x.shape))
-    lines = [line.strip() for line in repr(fit).splitlines()[1:]]
-    known = sorted(fit.details, reverse=True)
-    names = [next((n for n in known if s.startswith(f"{n} ")), s.split()[0]) for s in lines]
-    rows = [(n, s[len(n) :].strip()) for n, s in zip(names, lines, strict=True) if n != "warning"]
-    return [("method", fit.method), *rows, ("shape", shape)]
+    return [("method", fit.method), *facts(fit), ("shape", shape)]
 
 
 def cell(member: Member) -> str:

@@ -17,9 +17,9 @@ from .nonlinear import for_counts, within_bounds
 _GLANCE, _LOOKAHEAD = 2.2, 7.0
 _STRIDE = 6
 _PATIENCE = 600
-# A late stop costs more than an early one, and most where few directions are fitted. So the
-# noise counts this many times, and this much more over the direction's rank.
-_CAUTION, _EARLY_CAUTION = 1.4, 6.5
+# A late stop costs more than an early one, so the noise counts this many times. It counts more in
+# the first few directions, where one mistake is ruinous, unless their signal is beyond doubt.
+_CAUTION, _EARLY_CAUTION, _DOUBTFUL = 1.25, 550.0, 1.5
 _EMPHASIS, _LARGE = 0.7, 2000
 
 
@@ -42,7 +42,10 @@ def _criterion(
     # error, such as at a picture's edges. Their part in the loss is played down accordingly.
     inverse = bands.values[:-1] ** (_EMPHASIS / (1 + _LARGE / bands.counts.sum()) - 1)
     ratio, noise = found.ratio[..., :-1], found.noise[..., :-1]
-    ideal = ratio + (_CAUTION + _EARLY_CAUTION / bands.ranks[:-1]).astype("f4")
+    ideal = ratio + _DOUBTFUL
+    ideal = np.divide((_EARLY_CAUTION / (9 + bands.ranks[:-1] ** 3)).astype("f4"), ideal, out=ideal)
+    ideal += _CAUTION
+    ideal += ratio
     ideal = np.divide(ratio, ideal, out=ideal)
     unknown = (ideal * noise).astype(float) @ (bands.counts[:-1] * inverse) * unit[rows, None]
     naive, ideal = (bands.energy[rows, :-1] * inverse)[:, None], ideal.astype(float)
@@ -60,12 +63,11 @@ def _criterion(
             errors = aimed @ (-2 * mean[rows][:, steps].mT) + naive @ square[rows][:, steps].mT
         errors += floor
         errors = np.maximum(errors, 1e-200, out=errors)
-        # Four at a time, a product needs a quarter of the logarithms, and cannot yet overflow.
-        scale = errors[:, :1, :1].copy()
-        pairs = (errors[:, 0::2] / scale) * (errors[:, 1::2] / scale)
-        return np.asarray(
-            np.log(pairs[:, 0::2] * pairs[:, 1::2] + 1e-300).mean(axis=1) / 4 + np.log(scale[:, 0])
-        )
+        # A product of four needs a quarter of the logarithms, and cannot yet overflow.
+        errors /= (scale := errors[:, :1, :1].copy())
+        pairs = errors[:, 0::2] * errors[:, 1::2]
+        logs = np.log(pairs[:, 0::2] * pairs[:, 1::2] + 1e-300).mean(axis=1) / 4
+        return np.asarray(logs + np.log(scale[:, 0]))
 
     index = np.arange(mean.shape[1])
     if whole or len(index) <= 4 * _STRIDE:
@@ -121,16 +123,28 @@ def noise_level(path: SpectralPath) -> Host:
     """Each member's noise level, after looking further if the last bands still show signal."""
     if not path.spectrum.values.size:
         return np.asarray(np.sqrt(path.spectrum.outside / max(path.observations, 1)))
+    variance, waiting = np.zeros(path.members), np.ones(path.members, bool)
+    deepest = math.inf
     while True:
         choice, bands, evidence = judge(path, None)
         found = evidence.explanations()
-        clear = np.median(found.ratio[..., -2], axis=1) < 1 / 8
-        further = np.where(clear & (evidence.white > 0.9), _LOOKAHEAD, 80)
-        needed = min(
-            np.max(further * at(path.clock, np.asarray(choice.best))), 4 * path.clock[0, -1]
-        )
-        seen = path
-        while path.clock[0, -1] < needed and (longer := path.extend()):
-            path = longer
+        # A member keeps its first estimate with enough path, as it would alone.
+        variance[waiting] = noise_variance(bands, found, path.form.ceiling)[waiting]
+        clear = (np.median(found.ratio[..., -2], axis=1) < 1 / 8) & (evidence.white > 0.9)
+        needed = np.where(clear, _LOOKAHEAD, 40) * at(path.clock, np.asarray(choice.best))
+        settled = np.asarray(choice.settled)
+        waiting &= (path.clock[0, -1] < needed) | ~settled
+        if settled.all():  # Looking on for the noise may not cost much more than the stop did.
+            deepest = min(deepest, max(1.25 * path.spectrum.depth, 150))
+        waiting &= path.spectrum.depth < deepest
+        seen, until = path, min(needed[waiting].max(initial=0), 4 * path.clock[0, -1])
+        while (
+            waiting.any()
+            and (path is seen or path.clock[0, -1] < until)
+            and (more := path.extend())
+        ):
+            path = more
+            if path.spectrum.depth >= deepest:
+                break
         if path is seen:
-            return np.sqrt(noise_variance(bands, found, path.form.ceiling))
+            return np.sqrt(variance)

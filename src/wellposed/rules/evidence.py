@@ -80,9 +80,8 @@ class Evidence:
         drawn = _quantiles(score)
         self.white[rows] = models.white[part[drawn]].mean(axis=1)
         variance = np.exp(factor[np.arange(len(rows))[:, None], drawn])
-        variance = np.minimum(
-            variance, _MOST_OVER_CEILING * np.exp(self._ceiling[rows, None]).astype("f4")
-        )
+        most = _MOST_OVER_CEILING * np.exp(self._ceiling[rows, None].clip(-12, 60))
+        variance = np.minimum(variance, most.astype("f4"))
         ratio, noise, trust = (
             table.T[part[drawn]] for table in (models.ratio, models.noise, models.trust)
         )

@@ -19,12 +19,14 @@ _DECAYS = ((2, 6), (4, 6), (8, 12), (20, 12))
 _POWERS = np.repeat(*np.transpose(_DECAYS))[:, None]
 _PLACES = np.concatenate([np.linspace(0, 1, count) for _, count in _DECAYS])[:, None]
 _SAME_POWER = _POWERS == _POWERS.T
-_LATE_KNEE = -0.7  # A knee's prior weight is this power of it.
+_LATE_KNEE = (-0.9, -0.7)  # A knee's prior weight is this power of it, in a small or large problem.
+_FLAT = -3.0  # The log prior of a truth that does not fall at all.
 _HIDDEN = np.exp(8.0)  # The strongest that the signal need be in the last band.
 _AUDIBLE, _FEW = 10.0, 200.0  # So few data are seldom taken with less signal over noise.
 # The noise has variance lam^colour: (colour, log prior, scatter of a band, scatter of the last).
 _NOISES = np.array([(0.0, 0.0, 0.03, 0.03), (0.08, -2.8, 0.15, 0.7), (0.25, -2.8, 0.15, 0.7)])
 _FAINTEST = 0.01  # The least of coloured noise, over its peak.
+_LARGE_COLOUR = -1.7  # Added to a colour's log prior in a large problem, where signal mimics it.
 _MISCOUNT = 0.1  # The scatter that an estimated count adds.
 _SIGNAL_SCATTER = 0.7
 _CHANCE = 3.0  # The variance of a squared coefficient: Gaussian noise's 2, and more for outliers.
@@ -47,8 +49,8 @@ def _shapes(bands: Bands) -> tuple[Host, Host]:
     signal = np.vstack([lam, lam / (1 + np.exp(_POWERS * np.log(j / knees)))])
     # Where the eigenvalues hardly differ, their order says little about the truth.
     ordered = min(np.log(lam[0] / (lam[-1] or lam[-2]) + 1e-3) / 4, 1) ** 4
-    weights = knees[:, 0] ** _LATE_KNEE
-    prior = np.append(0, np.log(6 * ordered * weights / (_SAME_POWER @ weights)))
+    weights = knees[:, 0] ** _LATE_KNEE[bands.estimated]
+    prior = np.append(_FLAT * ordered, np.log(6 * ordered * weights / (_SAME_POWER @ weights)))
     return signal / signal.max(axis=1, keepdims=True), prior
 
 
@@ -70,6 +72,7 @@ class Models:
         audible = np.log1p(_AUDIBLE * n / ((shapes @ counts)[shape] * strength))
         prior = prior[shape] + _PRIOR[kind] - audible * (_FEW / (_FEW + n))
 
+        prior += _LARGE_COLOUR * bands.estimated * (colour > 0)
         lam = bands.values / bands.values[0]
         lam[-1] = lam[-2] / 16
         noises = np.maximum(lam[:, None] ** _NOISES[:, 0], _FAINTEST)

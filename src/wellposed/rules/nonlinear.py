@@ -7,7 +7,7 @@ import numpy as np
 from ..path.stepped import SteppedPath
 from .base import Choice, minimum
 
-_EARLIEST, _LATEST = 1.4, 32.0
+_EARLIEST, _SOON, _LATEST = 1.4, 4.0, 28.0
 _CHARGE = 4.0
 
 
@@ -17,16 +17,21 @@ def within_bounds(path: SteppedPath) -> Choice:
     Bounds regularise too, so their best time is later: how much, the residual tells.
     """
     assert path.guide is not None
-    guide, clock = path.guide.clock()[:, None], path.clock
-    allowed = (clock >= _EARLIEST * guide) & (clock <= _LATEST * guide)
+    guide, residual, dof = (part[:, None] for part in path.guide.stop())
+    # What the unbounded fit leaves counts as noise here, since it holds the model's error too.
+    left = residual / np.maximum(path.observations - dof, 1)
+    variance, clock = np.maximum(path.noise**2, left)[:, 0], path.clock
+    # The more directions are fitted, the less of the stop's time is chance.
+    latest = guide * (_SOON + _LATEST / (1 + dof / 30))
+    allowed = (clock >= _EARLIEST * guide) & (clock <= latest)
     late = ~allowed.any(axis=1)
     allowed[late, np.minimum(np.sum(clock < guide, axis=1), len(path.steps) - 1)[late]] = True
     criterion = np.full(allowed.shape, np.inf)
     for index in np.flatnonzero(allowed.any(axis=0)):
-        risk = path.residual[:, index] + _CHARGE * path.noise[:, 0] ** 2 * path.freedom(int(index))
+        risk = path.residual[:, index] + _CHARGE * variance * path.freedom(int(index))
         criterion[:, index] = np.where(allowed[:, index], risk, np.inf)
     choice = minimum(path, criterion, 1.9)
-    until = np.clip(choice.until, 1.9 * _EARLIEST * guide[:, 0], _LATEST * guide[:, 0])
+    until = np.clip(choice.until, 1.9 * _EARLIEST * guide[:, 0], latest[:, 0])
     return choice._replace(settled=clock[0, -1] >= until, until=until)
 
 

@@ -88,10 +88,11 @@ class Bidiagonal:
         self._cosine, self._largest = 1.0, 0.0
         self.converged = self._norm == 0
         self._basis = Basis()
+        self._front: _State | None = None
         self.release()
 
     def release(self) -> None:
-        """Forget the vectors; they are computed again if they are needed."""
+        """Forget all vectors but the last; they are computed again if they are needed."""
         self._basis.clear()
         self._state: _State | None = None
         self._checkpoint: _State | None = None
@@ -130,9 +131,14 @@ class Bidiagonal:
         """Run to `depth` steps, or until least squares is solved; return the depth reached."""
         tolerance = 4 * epsilon(self._start)
         while len(self.alphas) < depth and not self.converged:
-            _, v, alpha, beta = self._advance()
-            if self._depth <= len(self.alphas):
-                continue
+            # After a release, a run that needs no basis goes on from its front without a replay.
+            if self._depth < len(self.alphas) >= self.orthogonal_depth:
+                state = self._step(self._front)
+            else:
+                state = self._advance()
+                if self._depth <= len(self.alphas):
+                    continue
+            self._front, (_, v, alpha, beta) = state, state
             # LSQR's recurrences give |A* r| / |r| before the step, and |r| after it.
             gradient = alpha * self._cosine
             self._largest = max(self._largest, alpha, beta)

@@ -23,7 +23,7 @@ from ..arrays import (
 )
 from ..lazy import cached_property
 from ..standard import Standard
-from .base import Filter, Spectrum, Trace, change
+from .base import Filter, Spectrum, Trace
 
 _FIRST_RANK = 32
 _WORTH_THREADS = 300**2
@@ -31,22 +31,21 @@ _SQUARED_FLOOR = 1e-11
 
 
 class Factors(NamedTuple):
-    """A = U diag(s) Vt right*, where `right`, if it is there, has orthonormal columns."""
+    """A = U diag(s) Vt."""
 
     U: Array
     s: Host
     Vt: Host
-    right: Array = None
 
     @classmethod
-    def of(cls, core: Array, left: Array = None, right: Array = None) -> Factors:
-        """The SVD of `left @ core @ right*`, less the singular values made up by rounding."""
+    def of(cls, core: Array, left: Array = None) -> Factors:
+        """The SVD of `left @ core`, less the singular values made up by rounding."""
         host = to_host(core)
         with threads.plain_blas(when=host.size <= _WORTH_THREADS):
             U, s, Vt = np.linalg.svd(host.astype(np.result_type(host, float)), full_matrices=False)
         rank = int(np.sum(s > epsilon(core) * s[0] * min(math.sqrt(max(host.shape)), 8)))
         U = like(U[:, :rank], core)
-        return cls(U if left is None else left @ U, s[:rank], Vt[:rank], right)
+        return cls(U if left is None else left @ U, s[:rank], Vt[:rank])
 
     @classmethod
     def by_squaring(cls, A: Array) -> tuple[Factors, bool]:
@@ -69,7 +68,7 @@ class Decomposed(Spectrum):
 
     def __init__(self, form: Standard, factors: Factors) -> None:
         self._form, self.factors = form, factors
-        self._U, self._s, self._Vt, self._right = factors
+        self._U, self._s, self._Vt = factors
         self.values = self._s**2
 
     @cached_property
@@ -97,13 +96,8 @@ class Decomposed(Spectrum):
             return Trace(self.values, np.ones(self.values.size))
         return Trace(self.values, self._form.colour.ravel() ** 2 @ np.abs(to_host(self._U)) ** 2)
 
-    def _coefficients(self, Q: Filter) -> Host:
-        return np.asarray((Q(self.values, self.energy) * self._s * self._z) @ self._Vt.conj())
-
     def synthesise(self, Q: Filter) -> Array:
-        x = like(self._coefficients(Q), self._form.data)
-        if self._right is not None:
-            x = x @ self._right.T
+        x = like((Q(self.values, self.energy) * self._s * self._z) @ self._Vt.conj(), self._U)
         return namespace(x).reshape(x, (-1, *self._form.operator.domain))
 
 
@@ -141,46 +135,87 @@ class Squared(Decomposed):
 
     def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:
         # The directions left out would be passed by about the clock times their eigenvalue.
-        if math.isinf(self.reach) or 2 * degree * _SQUARED_FLOOR < tolerance:
+        if math.isinf(self.reach) or 6 * degree * _SQUARED_FLOOR < tolerance:
             return True
         floor = _SQUARED_FLOOR * self.values[:1]
-        return bool(Q(floor, self.energy[:, :1]).max() * floor[0] < tolerance)
+        return bool(Q(floor, self.energy[:, :1]).max() * floor[0] < 0.3 * tolerance)
+
+
+class Range:
+    """The leading part of a quickly falling spectrum, from A times a few random vectors.
+
+    It does not depend on the data, so the groups of a batch share it.
+    """
+
+    def __init__(self, form: Standard, coarser: Range | None = None) -> None:
+        xp, A, y = namespace(form.whitened), form.operator, form.whitened
+        have, self._form = coarser.rank if coarser else 0, form
+        self.rank: int = min(max(2 * have, _FIRST_RANK), *A.shape)
+        draws = np.random.default_rng(have).random((self.rank - have, *A.domain)) - 0.5
+        block = flat(A.forward(cast(draws, dtype_of(y), y))).T / form.rescale
+        with threads.plain_blas(when=math.prod(block.shape) <= _WORTH_THREADS):
+            left, triangle = xp.linalg.qr(
+                xp.concat([coarser._left, block], axis=1) if coarser else block
+            )
+        self._left: Array = xp.concat([coarser._left, left[:, have:]], axis=1) if coarser else left
+        self._coarser = coarser
+        self.fall = float(xp.abs(triangle[-1, -1])) / (float(xp.abs(triangle[0, 0])) or 1)
+        """For a first sketch, roughly its last singular value over its first."""
+
+    @cached_property
+    def _rows(self) -> Array:
+        A, coarser, xp = self._form.operator, self._coarser, namespace(self._left)
+        new = self._left[:, coarser.rank if coarser else 0 :].T
+        rows = flat(A.adjoint(xp.reshape(new, (-1, *A.codomain)))) / self._form.rescale
+        return xp.concat([coarser._rows, rows]) if coarser else rows
+
+    @cached_property
+    def factors(self) -> Factors:
+        """The SVD of A projected on this range."""
+        return Factors.of(conj(self._rows), self._left)
+
+    @property
+    def missed(self) -> float:
+        """About the largest eigenvalue that it misses, which is as large as the last it has."""
+        s = self.factors.s
+        return float(s[-1] ** 2) if len(s) == self.rank < min(self._form.operator.shape) else 0.0
+
+    @cached_property
+    def doubled(self) -> Range:
+        """The sketch of twice the rank."""
+        return Range(self._form, self)
 
 
 class Sketch(Decomposed):
-    """The leading part of a quickly falling spectrum, from a few products with blocks.
+    """The spectrum of the data projected on a `Range`. Growing doubles its rank."""
 
-    The data are projected on the range of A times random vectors. Growing doubles their number.
-    """
-
-    def __init__(self, form: Standard, coarser: Sketch | None = None) -> None:
-        xp, A = namespace(form.data), form.operator
-        have = coarser.rank if coarser else 0
-        self.rank: int = min(max(2 * have, _FIRST_RANK), *A.shape)
-        draws = np.random.default_rng(have).standard_normal((self.rank - have, *A.domain))
-        block = flat(A.forward(cast(draws, dtype_of(form.data), form.data))).T / form.rescale
-        left = xp.linalg.qr(xp.concat([coarser._left, block], axis=1) if coarser else block)[0]
-        rows = flat(A.adjoint(xp.reshape(left[:, have:].T, (-1, *A.codomain)))) / form.rescale
-        self._left: Array = xp.concat([coarser._left, left[:, have:]], axis=1) if coarser else left
-        self._rows: Array = xp.concat([coarser._rows, rows]) if coarser else rows
-        right, triangle = xp.linalg.qr(self._rows.T)
-        self._core = conj(triangle).T
-        super().__init__(form, Factors.of(self._core, self._left, right))
-        # What the sketch misses is about as large as the smallest singular value that it has.
-        if len(self.values) == self.rank < min(A.shape):
-            self.reach = 0.02 / self.values[-1]
+    def __init__(self, form: Standard, leading: Range) -> None:
+        super().__init__(form, leading.factors)
+        self._range = leading
+        if leading.missed:
+            self.reach = 0.02 / leading.missed
 
     def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
-        return self._grown
+        return Sketch(self._form, self._range.doubled) if self._range.missed else None
 
-    @cached_property
-    def _grown(self) -> Sketch | None:
-        return None if math.isinf(self.reach) else Sketch(self._form, self)
+    def _beyond(self, Q: Filter) -> Host:
+        """The filter where the eigenvalues are too small to matter."""
+        return Q(1e-3 * self.values[-1:], self.energy[:, :1])
 
     def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
-        if math.isinf(self.reach):
-            return True
-        part = 3 * self.rank // 4
-        coarse = Decomposed(self._form, Factors.of(self._core[:part, :part], self._left[:, :part]))
-        # Where singular values fall this quickly, so does the error as the rank rises.
-        return change(self._coefficients(Q), coarse._coefficients(Q)) <= 2 * tolerance
+        missed = self._range.missed
+        return not missed or bool(self._beyond(Q).max() * missed <= 0.1 * tolerance)
+
+    def synthesise(self, Q: Filter) -> Array:
+        if not self._range.missed:
+            return super().synthesise(Q)
+        # With A* y whole, what the sketch misses of A enters the answer only squared.
+        form, xp, y = self._form, namespace(self._U), flat(self._form.data)
+        left = xp.reshape(y - like(self._z, y) @ self._U.T, (-1, *form.operator.codomain))
+        rest, V = flat(form.operator.adjoint(left)), like(self._Vt, y)
+        within, beyond = Q(self.values, self.energy), self._beyond(Q)
+        seen = to_host(rest @ V.T) / form.rescale
+        x = like(within * self._s * self._z + (within - beyond) * seen, y) @ conj(V)
+        rest *= like(beyond / form.rescale, y)
+        x += rest
+        return xp.reshape(x, (-1, *form.operator.domain))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Host, flat, like, to_host
 from ..standard import Standard
-from .dense import Factors, Sketch
+from .dense import Factors, Range
 
 _LARGEST_RANK = 256
 _MOST_UNKNOWNS = 2**14
@@ -30,16 +30,14 @@ def _factors(form: Standard) -> Factors | None:
     A = form.operator
     side, entries = min(A.shape), math.prod(A.shape)
     if side > _LARGEST_RANK or (side > 64 and entries > 2**17):
-        sketch = Sketch(form)
-        while math.isfinite(sketch.reach) and sketch.values[-1] > _NEGLIGIBLE**2 * sketch.values[0]:
+        leading = Range(form)
+        while (left := leading.missed / (leading.factors.s[:1].sum() ** 2 or 1)) > _NEGLIGIBLE**2:
             # Give up early where the fall so far could not arrive in time.
-            fall = math.log(sketch.values[-1] / sketch.values[0]) / math.log(_NEGLIGIBLE**2)
-            if sketch.rank >= _LARGEST_RANK or (
-                side > _LARGEST_RANK and sketch.rank >= 64 and fall < 0.4
-            ):
+            slow = side > _LARGEST_RANK and leading.rank >= 64 and left > _NEGLIGIBLE**0.8
+            if slow or leading.rank >= _LARGEST_RANK:
                 return None
-            sketch = Sketch(form, sketch)
-        return sketch.factors
+            leading = leading.doubled
+        return leading.factors
     return Factors.of(A.matrix(form.data) / form.rescale)
 
 
@@ -63,7 +61,7 @@ def low_rank(form: Standard) -> LowRank | None:
     factors = _factors(form) if form.density is None or min(A.shape) <= _LARGEST_RANK else None
     if factors is None or not factors.s.size:
         return None
-    U, s, Vt, right = factors
+    U, s, Vt = factors
     rank = int(np.sum(s > _NEGLIGIBLE * s[0]))
-    rows = s[:rank, None] * (Vt[:rank] if right is None else Vt[:rank] @ to_host(right).T)
+    rows = s[:rank, None] * Vt[:rank]
     return LowRank(s[:rank] ** 2, rows, lambda v: to_host(flat(v) @ U[:, :rank]).astype(float))

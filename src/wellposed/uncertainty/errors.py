@@ -132,7 +132,7 @@ class Errors:
         data = problem.data - like(np.asarray(problem.noise.background), x)
         plain = replace(problem, data=data, noise=noise, start=None, low=None, high=None)
         exposure = to_host(problem.operator.adjoint(like(1.0 * (weights > 0), x)))[0]
-        spread = np.sqrt(to_host(x)[0] / np.maximum(exposure, 1e-2 * exposure.max()))
+        spread = np.sqrt(to_host(x)[0] / np.maximum(exposure, 1e-2 * exposure.max() or 1))
         form = Standard.of(plain, Landweber()).lifted(Diagonal(spread))
         return Truth(next(filtered(form, Plan(Landweber(), auto))))
 
