@@ -69,7 +69,9 @@ def _extrapolated(momentum: float, tiny: float, x: Array, before: Array) -> Arra
 
 
 def _ratio(data: Array, floor: Array, mean: Array, index: Any) -> Array:
-    return data[index] / (mean + floor[index])
+    whole = abs(mean)  # Rounding can take a mean of zero below it.
+    whole += floor[index]
+    return data[index] / whole
 
 
 def _corrected(x: Array, gain: Array, factors: Array, index: Any) -> Array:
