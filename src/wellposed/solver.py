@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import Any, Unpack
 
 from . import checks, driver
+from .chunked import chunkwise
 from .combinations import method_for
 from .fit import Fit
 from .methods import as_method
@@ -17,6 +18,7 @@ from .progress import Reporter, bar
 from .report.subject import Subject, spelled
 
 
+@chunkwise("y")
 def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
     """Recover x from y = A x + noise, iterating until the data say to stop.
 

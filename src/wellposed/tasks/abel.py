@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from ..arrays import to_host
+from ..chunked import chunkwise
 from ..fit import Fit, View
 from ..layout import Layout
 from ..operators.abel import Abel
@@ -18,6 +19,7 @@ from .sampled import Selection, smoothed
 from .symmetry import mirror_axis
 
 
+@chunkwise("image")
 def abel(
     image: Any,
     center: float | tuple[float, float] | None = None,

@@ -10,6 +10,7 @@ import scipy
 
 from .. import checks
 from ..arrays import Array, Host, Shape, like, namespace, to_host
+from ..chunked import chunkwise
 from ..fit import Fit, View
 from ..noise import Relative
 from ..operators.convolution import Boundary, Convolution
@@ -121,6 +122,7 @@ def _first_guess(picture: Array, ndim: int, options: dict[str, Any]) -> Array:
     return _filled(picture, unknown, ndim)
 
 
+@chunkwise("image")
 def deblur(
     image: Any,
     psf: Any,

@@ -10,6 +10,7 @@ import scipy
 
 from .. import checks
 from ..arrays import Array, Host, like, namespace, to_host
+from ..chunked import chunkwise
 from ..layout import Layout
 from ..operators import Operator
 from ..operators.integration import Integration
@@ -87,6 +88,7 @@ def _trend(operator: _Antiderivative, data: Host, seen: Host) -> Host:
     return np.repeat(np.array(fits)[..., None], size, axis=-1)
 
 
+@chunkwise("y")
 def differentiate(t: Any, y: Any, order: int = 1, **options: Unpack[Options]) -> FunctionFit:
     """The derivative of noisy samples. `fit.x` is on `fit.grid`, and `fit(t)` is at any times.
 

@@ -10,6 +10,7 @@ import scipy
 
 from .. import checks
 from ..arrays import Array, Host, Shape, each, flat, is_complex, namespace, to_host
+from ..chunked import chunkwise, pooled
 from ..fit import Fit, View
 from ..layout import Layout
 from ..noise import Poisson
@@ -198,6 +199,7 @@ def _solved(
     return fit, View(planes), {"baseline": planes.baseline(fit.x)}
 
 
+@chunkwise("y")
 def laplace(
     t: Any,
     y: Any,
@@ -261,7 +263,7 @@ def laplace(
             _turned(signals, angles),
         )
         details["phase"] = layout.per_member(angles)
-    total, seen = signals.real.sum(axis=0, dtype=float), np.asarray(~holes.all(axis=0))
+    total, seen = pooled(signals.real.sum(axis=0, dtype=float), np.asarray(~holes.all(axis=0)))
     if pulse is not None:
         if shift is None:
             shift = details["shift"] = _lag(axes[0], total, seen, counts=counts)

@@ -36,11 +36,15 @@ class Shadow:
     faint: float
     """The depth up to which a ray is taken to miss the object."""
 
+    @staticmethod
+    def sums(stack: Host, ignored: Host) -> tuple[Host, Host]:
+        """The total and the count over the slices of a stack that is zero where it is ignored."""
+        return stack.real.sum(axis=1, dtype=float), (~ignored).sum(axis=1)
+
     @classmethod
-    def of(cls, stack: Host, ignored: Host) -> Shadow:
-        """From (angles, slices, cells), which is zero where it is ignored."""
-        known, cells = (~ignored).sum(axis=1), np.arange(stack.shape[-1])
-        views = stack.real.sum(axis=1, dtype=float) / np.maximum(known, 1)
+    def of(cls, total: Host, known: Host) -> Shadow:
+        """From the `sums` of (angles, slices, cells)."""
+        views, cells = total / np.maximum(known, 1), np.arange(total.shape[-1])
         good = known == known.max(axis=1, keepdims=True)
         for row in np.flatnonzero(~good.all(axis=1)):
             views[row] = np.interp(cells, cells[good[row]], views[row, good[row]])

@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import checks
 from ..arrays import Array, Host, Shape, namespace, to_host
+from ..chunked import chunkwise, pooled
 from ..fit import Fit, View
 from ..methods import SIRT, as_method
 from ..operators import Operator
@@ -73,7 +74,7 @@ def _starts(views: Host, ignored: Host, scan: Scan) -> Host:
     starts = np.zeros((scan.size, views.shape[1], scan.size), views.real.dtype)
     for index in range(views.shape[1]):
         if (used := ~ignored[:, index].all(axis=1)).any():
-            shadow = Shadow.of(views[used, index, None], ignored[used, index, None])
+            shadow = Shadow.of(*Shadow.sums(views[used, index, None], ignored[used, index, None]))
             starts[:, index] = shadow.unseen(replace(scan, radians=scan.radians[used]))
     return starts
 
@@ -103,6 +104,7 @@ class _Frame:
         return namespace(x).moveaxis(x, 0, -2)[..., inside, inside]
 
 
+@chunkwise("sinogram")
 def tomography(
     sinogram: Any,
     *,
@@ -161,9 +163,10 @@ def tomography(
 
     stack = (shape[0], -1, shape[-1])
     ignored = np.broadcast_to(to_host(stated.get("ignore", False)) != 0, shape).reshape(stack)
-    used = ~ignored.all(axis=(1, 2)) | ignored.all()
     views = to_host(data).reshape(stack)
-    shadow = Shadow.of(views[used], ignored[used])
+    total, known = pooled(*Shadow.sums(views, ignored))
+    used = known.any(axis=1) | ~known.any()
+    shadow = Shadow.of(total[used], known[used])
     details: dict[str, Any] = {"center": scan.center, "ignored": int(ignored.sum())}
     if center is None:
         found = find_axis(shadow.views, replace(scan, radians=angles[used]), whole=shadow.whole)

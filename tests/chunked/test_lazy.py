@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.ndimage import convolve, gaussian_filter
+
+import wellposed as wp
+
+da = pytest.importorskip("dask.array")
+PSF = np.outer(*[np.exp(-(np.arange(-3, 4) ** 2) / 3)] * 2)
+
+
+def blurred(*shape):
+    random = np.random.default_rng(0)
+    scene = gaussian_filter(random.random(shape), 1.5, axes=(-2, -1))
+    return convolve(scene, PSF / PSF.sum(), axes=(-2, -1)) + 0.003 * random.normal(size=shape)
+
+
+def cases():
+    random, t = np.random.default_rng(1), np.linspace(0.01, 3, 40)
+    A, noise = np.exp(-((t[:, None] - t[::2]) ** 2) * 9), 0.01 * random.normal(size=(5, 40))
+    y, sd = random.random((5, 20)) @ A.T + noise, 0.01 + 0.01 * random.random((5, 40))
+    yield lambda y: wp.solve(A, y, noise=sd), y, (2, 20)
+    yield lambda y: wp.solve(A, y, noise=wp.Relative(sd.T)), y.T, (40, 2)
+    yield lambda y: wp.differentiate(t, y), y, (2, 40)
+    recovery = 1 - 1.8 * np.exp(-t / np.linspace(0.2, 0.6, 5)[:, None]) + noise
+    yield lambda y: wp.laplace(t, y, "inversion", grid=20), recovery, (2, 40)
+    yield lambda y: wp.abel(y, 19.5, batch_axis=0), y, (2, 40)
+    yield lambda y: wp.deblur(y, PSF), blurred(2, 2, 32, 32), (1, 1, 16, 32)
+    angles = np.linspace(0, np.pi, 30, endpoint=False)
+    offsets = np.arange(32) - 16.7 - 3 * np.cos(angles)[:, None, None]
+    scan = np.sqrt((np.array([4, 7, 10])[:, None] ** 2 - offsets**2).clip(0))
+    scan += 0.05 * random.normal(size=scan.shape)
+    yield lambda y: wp.tomography(y, radians=angles), scan, (30, 2, 32)
+
+
+@pytest.mark.parametrize(("task", "data", "chunks"), list(cases()))
+def test_each_member_gets_its_answer_in_memory(task, data, chunks):
+    lazy, whole = task(da.from_array(data, chunks)), task(data)
+    found = lazy.compute(scheduler="synchronous")
+    assert lazy.x.shape == whole.x.shape
+    np.testing.assert_allclose(found.x, whole.x, atol=1e-3 * abs(whole.x).max())
+    np.testing.assert_allclose(found.iterations, whole.iterations, rtol=0.02)
+    np.testing.assert_allclose(found.noise, whole.noise, rtol=0.02)
+    np.testing.assert_array_equal(found.status, whole.status)
+
+
+def test_printing_reads_nothing_and_x_needs_no_noise(monkeypatch):
+    unread = da.zeros((4, 32, 32), chunks=(1, 32, 32)).map_blocks(pytest.fail, meta=np.empty(0))
+    assert "4 chunks" in str(wp.deblur(unread, PSF))
+    monkeypatch.setattr(wp.Fit, "noise", property(lambda _: 1 / 0))
+    assert np.isfinite(wp.deblur(da.from_array(blurred(2, 32, 32), 32), PSF).x.compute()).all()
+
+
+def test_tiles_have_no_seams():
+    picture = blurred(300, 300)
+    tiled = wp.deblur(da.from_array(picture, 128), PSF).compute()
+    whole = wp.deblur(picture, PSF, stop=int(tiled.iterations)).x
+    assert abs(tiled.x - whole).max() < 0.01 * abs(whole - picture).max()
+    with pytest.raises(ValueError, match="seams"):
+        wp.deblur(da.from_array(picture, 128), PSF, method="cgls")
