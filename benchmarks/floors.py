@@ -11,7 +11,9 @@ def beside(A, name, floor):
     """Cells: one product with A, the floor's name and time, and their ratio."""
     x = np.random.default_rng(0).random(A.domain)
     A @ x
-    ours, least = timed(lambda: A @ x)[0], timed(floor)[0]
+    ours = timed(lambda: A @ x)[0]
+    with scipy.fft.set_workers(-1):
+        least = timed(floor)[0]
     return [duration(ours), name, duration(least), f"{ours / least:.1f}"]
 
 

@@ -171,7 +171,6 @@ SIDES, UNKNOWNS = (96, 400), (120, 1200)
 PICTURES = {
     "deblur": deblur,
     "deblur, bounds": partial(deblur, bounds=(0, None)),
-    "deblur, smooth": partial(deblur, smooth=1),
     "deblur, counts by richardson-lucy": counts,
     "deblur, 200 landweber steps": partial(steps, method="landweber", count=200),
     "deblur, 20 cgls steps": partial(steps, method="cgls", count=20),
@@ -181,6 +180,7 @@ TABLES = {
     | sized({"solve, batch of size 200": partial(dense, 200)}, (30, 4000))
     | sized({"solve, sparse, 30 cgls steps": sparse}, (1000, 300_000))
     | sized(PICTURES, SIDES)
+    | sized({"deblur, smooth": partial(deblur, smooth=1)}, (48, 128))
     | sized({"tomography": tomography, "tomography, fan": partial(tomography, fan=True)}, (64, 256))
     | sized({"traveltime": traveltime}, (12, 50))
     | sized({"laplace": laplace}, (1, 500))

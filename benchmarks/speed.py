@@ -45,7 +45,7 @@ def machine():
     model = re.search(r"model name\s*: (.*)", listing.read_text() if listing.exists() else "")
     peers = Path(__file__).with_name("requirements.txt").read_text().split()
     found = {package.name.lower(): package.version for package in distributions()}
-    names = ["wellposed", "numpy", "scipy", "numba", *peers]
+    names = ["numpy", "scipy", "numba", *peers]
     return (
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, "
