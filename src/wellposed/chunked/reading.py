@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,7 @@ def contents(path: Path, axis: int) -> Any:
     if suffix == ".mat" or not h5py.is_hdf5(path):
         return found
     return {
-        name: replace(part, read=partial(_opened, path, name, axis))
+        name: part._replace(read=partial(_opened, path, name, axis))
         if len(part.shape) > 2
         else part
         for name, part in found.items()

@@ -13,6 +13,8 @@ from wellposed.cli.options import Solving, Writing
 from wellposed.cli.runner import Request, run
 from wellposed.cli.sources import Sources
 
+_PLACES = ("output", "suffix", "report", "json", "workers", "scheduler")
+
 
 def _words(context: typer.Context, data: str) -> list[str]:
     """The command line for one of the inputs, less its outputs."""
@@ -22,7 +24,7 @@ def _words(context: typer.Context, data: str) -> list[str]:
             value = data if parameter.name == "data" else context.params[str(parameter.name)]
             if parameter.param_type_name == "argument":
                 yield str(value)
-            elif parameter.name in ("output", "suffix", "report") or value == parameter.default:
+            elif parameter.name in _PLACES or value == parameter.default:
                 continue
             else:
                 yield from [parameter.opts[0]] + [str(value)] * (value is not True)
@@ -43,7 +45,8 @@ def command(reader: Callable[..., Job]) -> Callable[..., None]:
         read = partial(reader, **own)
         asides = solving.noise, solving.background, solving.ignore
         requests = [
-            Request(read, Sources(one, asides), solving, _words(context, one)) for one in data
+            Request(read, Sources(one, asides, writing.streamed), solving, _words(context, one))
+            for one in data
         ]
         raise typer.Exit(run(requests, writing, named))
 

@@ -34,5 +34,9 @@ class Job:
     def solve(self, **shared: Any) -> Fit:
         """Run the task, unless it cannot fit in memory."""
         memory.require(self.unknowns + self.data.size, np.result_type(self.data.dtype, "float32"))
+        return self.call(**shared)
+
+    def call(self, **shared: Any) -> Fit:
+        """Call the task with its own keywords and these."""
         own = {name: value for name, value in self.keywords.items() if value is not None}
         return self.task(*self.arguments, **own, **shared)

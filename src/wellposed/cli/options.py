@@ -43,6 +43,17 @@ class Writing:
     json: Annotated[
         bool, Option("--json", help="Print a line of JSON for each input, not a summary.")
     ] = False
+    workers: Annotated[
+        int | None, option("N", "Solve a stack in N processes, into a .zarr output that resumes.")
+    ] = None
+    scheduler: Annotated[
+        str | None, option("ADDRESS", "Likewise, on the workers of a running Dask scheduler.")
+    ] = None
+
+    @property
+    def streamed(self) -> bool:
+        """Whether the work goes to Dask, and the answer to Zarr."""
+        return self.workers is not None or bool(self.scheduler) or self.output.suffix == ".zarr"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -30,15 +31,29 @@ def is_folder(path: Path) -> bool:
     return path.is_dir() or not path.suffix
 
 
+def _check_streaming(writing: Writing) -> None:
+    if not writing.streamed:
+        return
+    if writing.output.suffix != ".zarr":
+        raise ValueError(f"Workers write to a Zarr store, so end {writing.output} in .zarr.")
+    if writing.interval or writing.report or writing.suffix:
+        raise ValueError("A .zarr output takes no --interval, --report or --suffix.")
+    if writing.workers is not None and (writing.scheduler or writing.workers < 1):
+        raise ValueError("Give either --workers, with 1 or more, or --scheduler.")
+    if not all(map(find_spec, ("dask", "distributed", "zarr"))):
+        raise ValueError("A .zarr output needs an extra: pip install 'wellposed[dask]'.")
+
+
 def prepare(sources: list[str], writing: Writing) -> None:
     """Refuse what would go wrong for every input, and make the folders."""
     if writing.interval is not None and not 0 < writing.interval < 1:
         raise ValueError(f"--interval takes a level such as 0.95, not {writing.interval:g}.")
     if writing.suffix and not is_folder(writing.output):
         raise ValueError(f"--suffix goes with a folder, but {writing.output} names a file.")
+    _check_streaming(writing)
     places = [path for path in (writing.output, writing.report) if path is not None]
     for path in places:
-        if len(sources) > 1 and not is_folder(path):
+        if len(sources) > 1 and (writing.streamed or not is_folder(path)):
             raise ValueError(f"{len(sources)} inputs need a folder, but {path} names a file.")
     taken: dict[str, str] = {}
     for source in sources:

@@ -18,6 +18,7 @@ from wellposed.cli.keywords import keywords
 from wellposed.cli.options import Solving, Writing
 from wellposed.cli.outputs import Outputs, axes, prepare
 from wellposed.cli.sources import Sources, numbers
+from wellposed.cli.streaming import stream
 from wellposed.driver import Status
 from wellposed.fit import Fit
 
@@ -69,6 +70,10 @@ def _facts(fit: Fit) -> dict[str, Any]:
 def _process(request: Request, writing: Writing, inputs: list[str]) -> Outcome:
     source, notes = request.sources.source, request.sources.notes
     job, shared = request.read()
+    if writing.streamed:
+        text, stored = stream(job, shared, writing, request.words, [source, *inputs])
+        code = Code.CUT_SHORT if Status.OUT_OF_BUDGET in stored["status"] else Code.DONE
+        return Outcome(code, "\n".join([*notes, text]), stored | {"notes": notes})
     outputs = Outputs.checked(source, job, writing, inputs)
     fit = job.solve(**shared, progress=sys.stderr.isatty())
     written = outputs.write(job, fit)

@@ -1,12 +1,16 @@
 """The files of one run, and a note of what was taken from each."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wellposed import files
 from wellposed.arrays import Host
+from wellposed.files.sources import contents, load_from, split
 
 
 def numbers(text: str) -> list[float]:
@@ -24,6 +28,8 @@ class Sources:
     source: str
     asides: tuple[str | None, ...] = ()
     """Options, such as --noise, that may take a column of the input, which is then no signal."""
+    streamed: bool = False
+    """Whether a stack stays on disk, as a Dask array."""
     notes: list[str] = field(default_factory=list)
 
     def locate(self, text: str) -> str:
@@ -40,9 +46,19 @@ class Sources:
         keys = {text.removeprefix(":") for text in self.asides if text and not numbers(text)}
         return [p for p in table.data_columns if not keys & {str(p + 1), table.names[p]}]
 
+    def reader(self, axis: int) -> Callable[[Path], Any]:
+        """What opens the input, whose data sets lie along `axis`."""
+        if not self.streamed:
+            return contents
+        from wellposed.chunked import reading
+
+        return partial(reading.contents, axis=axis)
+
     def load(self, role: str, text: str | None = None, *, sparse: bool = False) -> Any:
         """The array that `text` names, or else the input's."""
-        loaded = files.load(self.source if text is None else self.locate(text), sparse=sparse)
+        path, name = split(self.source if text is None else self.locate(text))
+        content = self.reader(axis=0)(path) if text is None else contents(path)
+        loaded = load_from(path, content, name, sparse=sparse)
         self.notes.append(f"{role}: {loaded.note}")
         return loaded.array
 

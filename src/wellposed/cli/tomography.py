@@ -38,7 +38,7 @@ def tomography(
 
     Example: wellposed tomography sinogram.tif --degrees linear:0,179 -o slice.tif
     """
-    scan = files.read_scan(data.source)
+    scan = files.read_scan(data.source, data.reader(axis=1))
     data.notes.append(f"data: {scan.note}")
     y = scan.data
     if y.ndim not in (2, 3):

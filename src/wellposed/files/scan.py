@@ -1,5 +1,6 @@
 """A tomographic scan with what its file says of it: Data Exchange, or a MATLAB struct."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,10 @@ class Scan:
     "detector_spacing"."""
 
 
-def read_scan(source: str | Path) -> Scan:
+def read_scan(source: str | Path, reader: Callable[[Path], Any] = contents) -> Scan:
     """Return the projections, with the flats, darks, angles and geometry stored beside them."""
     path, name = split(source)
-    content = contents(path)
+    content = reader(path)
     parts = content if isinstance(content, dict) else {}
     likely = named(parts, "exchange/data") or named(parts, "sinogram")
     name = name or (likely[0] if len(likely) == 1 else "")

@@ -1,0 +1,30 @@
+"""Time a stack of frames on one single-threaded worker, and on two."""
+
+import time
+
+import dask.array as da
+import numpy as np
+from scipy.ndimage import convolve, gaussian_filter
+
+import wellposed as wp
+from wellposed.chunked.cluster import local_cluster
+
+
+def seconds(workers: int, frames: np.ndarray, psf: np.ndarray) -> float:
+    """The time to deblur the frames, once the workers have started and warmed up."""
+    with local_cluster(workers) as client:
+        client.run(lambda frame: wp.deblur(frame, psf).iterations, frames[0])
+        stack = da.from_array(frames, (1, -1, -1)).persist()
+        stack.sum().compute()
+        start = time.perf_counter()
+        wp.deblur(stack, psf).compute()
+        return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    random, bell = np.random.default_rng(0), np.exp(-(np.arange(-6, 7) ** 2) / 8)
+    psf = np.outer(bell, bell) / bell.sum() ** 2
+    scene = convolve(gaussian_filter(random.random((384, 384)), 2), psf)
+    frames = (scene + 0.002 * random.normal(size=(32, *scene.shape))).astype("float32")
+    one, two = seconds(1, frames, psf), seconds(2, frames, psf)
+    print(f"one worker {one:.2f} s, two workers {two:.2f} s, ratio {one / two:.2f}")
