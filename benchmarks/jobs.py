@@ -199,5 +199,5 @@ GROWTH = {
     "tomography": (tomography, 128, 405),
     "laplace": (laplace, 50, 500),
     "abel": (abel, 253, 801),
-    "differentiate": (differentiate, 4000, 40_000),
+    "differentiate": (differentiate, 1000, 10_000),
 }

@@ -74,6 +74,8 @@ def race(make):
         theirs, answer = rival(prepare)
     except ModuleNotFoundError as missing:
         return [*ours, f"{name}: skipped, no module {missing.name}"]
+    except TimeoutError as late:
+        return [*ours, f"{name}: {late}"]
     ratio = f"{theirs / seconds:.2f}" if theirs < 10 * seconds else f"{theirs / seconds:.0f}"
     ratio = f"**{ratio}**" if theirs < 2 * seconds else ratio
     return [*ours, name, duration(theirs), error(answer, job.truth), ratio]
