@@ -25,6 +25,8 @@ def cases():
     yield lambda y: wp.laplace(t, y, "inversion", grid=20), recovery, (2, 40)
     yield lambda y: wp.abel(y, 19.5, batch_axis=0), y, (2, 40)
     yield lambda y: wp.deblur(y, PSF), blurred(2, 2, 32, 32), (1, 1, 16, 32)
+    colour, holes = np.moveaxis(blurred(2, 3, 32, 32), 1, -1), random.random((2, 32, 32)) < 0.02
+    yield lambda y: wp.deblur(y, PSF, ignore=holes, stop=5), colour, (1, 32, 32, 1)
     angles = np.linspace(0, np.pi, 30, endpoint=False)
     offsets = np.arange(32) - 16.7 - 3 * np.cos(angles)[:, None, None]
     scan = np.sqrt((np.array([4, 7, 10])[:, None] ** 2 - offsets**2).clip(0))

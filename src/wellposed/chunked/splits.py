@@ -84,7 +84,7 @@ def aligned(task: str, shape: Shape, stated: dict[str, Any]) -> dict[str, Any]:
     if task == "tomography" and len(shape) == 3 and mask == shape[::2]:
         return stated | {"ignore": np.expand_dims(stated["ignore"], 1)}
     if mask and mask == shape[:-1] != shape[1:]:
-        return stated | {"ignore": np.expand_dims(stated["ignore"], -1)}
+        return stated | {"ignore": np.broadcast_to(np.expand_dims(stated["ignore"], -1), shape)}
     return stated
 
 
