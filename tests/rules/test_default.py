@@ -87,3 +87,15 @@ def test_pictures_under_white_and_correlated_noise(off, psf, smear):
     fit, truth = wp.deblur(y, psf), scene[4:-4, 4:-4]
     assert off(fit.x, truth) < 1.15 * min(off(fit.at(2**i), truth) for i in range(12))
     assert smear or fit.noise == pytest.approx(0.01, rel=0.15)
+
+
+@pytest.mark.parametrize("name", ["baart", "foxgood"])
+def test_a_small_error_of_the_operator_is_not_taken_for_signal(name):
+    case = wp.problems.PROBLEMS[name](100, level=1e-3)
+    gain = 1 + 0.01 * np.sin(np.linspace(0, 7, 100))
+    assert losses(wp.solve(case.A, gain * case.draws(8)), case.truth).max() < 8
+
+
+def test_rows_that_are_nearly_zero_do_not_ruin_cimmino():
+    case = wp.problems.heat(120)
+    assert case.error(wp.solve(case.A, case.y, method="cimmino").x) < 0.2

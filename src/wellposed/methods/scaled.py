@@ -44,6 +44,8 @@ class SIRT(Landweber):
 class Cimmino(Landweber):
     """Move to the mean of the projections on each row's hyperplane: R = 1 / (n ||row||^2).
 
+    No row counts as shorter than a tenth of the longest.
+
     Args:
         step: The relaxation. Any under 2 converges.
     """
@@ -58,6 +60,8 @@ class Cimmino(Landweber):
                 'method="cimmino" needs the norm of each row, which an operator this large does '
                 'not give. Pass a matrix, or use "landweber" or "sirt".'
             )
+        # A row that is nearly zero holds only noise, which its own norm would blow up.
+        norms = np.where(norms > 0, np.maximum(norms, 0.1 * norms.max()), 0)
         return _inverse_root(norms) ** 2 / np.sqrt(norms.size), np.ones(A.domain)
 
 

@@ -15,6 +15,7 @@ SAMPLES = 16
 _QUANTILES = (np.arange(SAMPLES) + 0.5) / SAMPLES
 _BELOW, _ABOVE, _FAR_ABOVE = 6.0, 5.0, 9.0
 _MOST_OVER_CEILING = 300  # Beyond this, a lone peak that no model has would pass for noise.
+_OPERATOR_ERROR = 3e-4  # Noise this far under the peak may be the operator's own error.
 _NEGLIGIBLE = -10.0
 
 
@@ -50,6 +51,15 @@ class Evidence:
         high = np.maximum(span + np.where(level, _ABOVE, _FAR_ABOVE), widest + 3)
         self._low = np.clip((span - _BELOW) // STRENGTH_STEP, 0, 44).astype(int) // 2 * 2
         self._high = np.clip(high // STRENGTH_STEP, 2, 49).astype(int) | 1
+        # A faint band that would make the answer far larger is the operator's error, not signal.
+        energy = bands.energy[:, :-1]
+        size = np.cumsum(energy / bands.values[:-1], axis=1)
+        self._credible = np.ones(power.shape, "f4")
+        faint = energy[:, 1:] < 1e-3 * np.cumsum(energy, axis=1)[:, :-1]
+        self._credible[:, 1:-1] = np.minimum.accumulate(
+            ~faint | (size[:, 1:] < 5 * size[:, :-1]), axis=1
+        )
+        self._credible *= self._power > 10  # Nor is one near the last bands' level ever a peak.
         self.white = np.zeros(len(power))
         """Each member's probability that its noise is white, once it has been explained."""
         self._models = Models(bands, self._low.min(), self._high.max() + 1)
@@ -81,6 +91,7 @@ class Evidence:
         self.white[rows] = models.white[part[drawn]].mean(axis=1)
         variance = np.exp(factor[np.arange(len(rows))[:, None], drawn])
         most = _MOST_OVER_CEILING * np.exp(self._ceiling[rows, None].clip(-12, 60))
+        most = np.maximum(most, _OPERATOR_ERROR * power.max(axis=1, keepdims=True))
         variance = np.minimum(variance, most.astype("f4"))
         ratio, noise, trust = (
             table.T[part[drawn]] for table in (models.ratio, models.noise, models.trust)
@@ -95,6 +106,7 @@ class Evidence:
         ratio += own
         # And no chance lifts noise five deviations high.
         seen -= 25
+        seen *= self._credible[rows, None]
         return Explanations(np.maximum(ratio, seen, out=ratio), noise)
 
 

@@ -25,7 +25,7 @@ _HIDDEN = np.exp(8.0)  # The strongest that the signal need be in the last band.
 _AUDIBLE, _FEW = 10.0, 200.0  # So few data are seldom taken with less signal over noise.
 # The noise has variance lam^colour: (colour, log prior, scatter of a band, scatter of the last).
 _NOISES = np.array([(0.0, 0.0, 0.03, 0.03), (0.08, -2.8, 0.15, 0.7), (0.25, -2.8, 0.15, 0.7)])
-_FAINTEST = 0.01  # The least of coloured noise, over its peak.
+_FAINTEST = (1e-7, 0.01)  # The least of coloured noise over its peak, in a small or large problem.
 _LARGE_COLOUR = -1.7  # Added to a colour's log prior in a large problem, where signal mimics it.
 _MISCOUNT = 0.1  # The scatter that an estimated count adds.
 _SIGNAL_SCATTER = 0.7
@@ -75,7 +75,7 @@ class Models:
         prior += _LARGE_COLOUR * bands.estimated * (colour > 0)
         lam = bands.values / bands.values[0]
         lam[-1] = lam[-2] / 16
-        noises = np.maximum(lam[:, None] ** _NOISES[:, 0], _FAINTEST)
+        noises = np.maximum(lam[:, None] ** _NOISES[:, 0], _FAINTEST[bands.estimated])
         spread = (_MISCOUNT**2 * bands.estimated + _CHANCE / np.maximum(counts, 0.5))[:, None]
         spread = spread + _NOISES[:, 2] ** 2
         spread[-1] += _NOISES[:, 3] ** 2 - _NOISES[:, 2] ** 2

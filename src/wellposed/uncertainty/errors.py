@@ -16,7 +16,9 @@ from ..arrays import (
     Host,
     Shape,
     cast,
+    conj,
     dtype_of,
+    flat,
     joined,
     like,
     magnitudes,
@@ -34,6 +36,7 @@ from ..path.stepped import SteppedPath
 from ..preparation import filtered
 from ..rules import auto
 from ..spectrum import spectra
+from ..spectrum.dense import Decomposed
 from ..standard import Standard
 from .truth import Truth
 
@@ -143,16 +146,29 @@ def _shaped(truth: Truth, member: int, deviations: Host) -> Iterator[Array]:
     A, floor, logs = form.operator, float(deviations[0]), np.log(truth.grid)
 
     def rest(lam: Host, _: Host) -> Host:  # f(A*A) = f(0) + A* Q(A A*) A
-        return np.asarray(((np.interp(np.log(lam), logs, deviations) - floor) / lam)[None])
+        return np.asarray(
+            ((np.interp(np.log(lam), logs, deviations) - floor) / np.maximum(lam, truth.grid[0]))[
+                None
+            ]
+        )
 
-    exact = max(form.problem.operator.shape) <= _LARGEST_EXACT
-    for rows, weight in _directions(A.domain, form.data, exact=exact, seed=200):
-        seen = replace(form, reduce=None, projector=None).again(A.forward(rows) / form.rescale)
-        parts = []
-        for _, coarse, _ in spectra(seen, adaptive=False, traces=False):
+    def by_products(rows: Array) -> Array:
+        seen, parts = replace(form, reduce=None, projector=None), []
+        data = A.forward(rows) / form.rescale
+        for _, coarse, _ in spectra(seen.again(data), adaptive=False, traces=False):
             spectrum = coarse
             while spectrum.reach < truth.reach and (finer := spectrum.grown()):
                 spectrum = finer
             parts.append(spectrum.synthesise(rest))
             spectrum.release()
-        yield weight * form.change(floor * rows + joined(parts), direct=False)
+        return joined(parts)
+
+    known, exact = truth.path.spectrum, max(form.problem.operator.shape) <= _LARGEST_EXACT
+    for rows, weight in _directions(A.domain, form.data, exact=exact, seed=200):
+        if isinstance(known, Decomposed):
+            V = like(known.factors.Vt, rows)
+            gains = like(rest(known.values, known.values) * known.values, rows)
+            seen = namespace(rows).reshape((flat(rows) @ V.T * gains) @ conj(V), rows.shape)
+        else:
+            seen = by_products(rows)
+        yield weight * form.change(floor * rows + seen, direct=False)

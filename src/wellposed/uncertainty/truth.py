@@ -15,7 +15,7 @@ from ..rules.default import auto, judge
 # silent: for `_PLATEAU` more directions, and then falling slowly. Where only a handful were seen,
 # it is `_BLIND` over their number squared times more. `_MARGIN` covers errors that gather at edges.
 # All four were set by the coverage measured on test problems.
-_EDGE, _PLATEAU, _BLIND, _MARGIN = 0.5, 8, 105, 1.25
+_EDGE, _PLATEAU, _BLIND, _MARGIN = 0.5, 8, 200, 1.3
 _PICTURES = 8  # The same factor under a prior, or on a grid of several axes, where edges abound.
 
 
