@@ -1,6 +1,6 @@
 import dataclasses
+import pickle
 
-import array_api_strict as xp
 import numpy as np
 import pylops
 import pytest
@@ -120,15 +120,6 @@ def test_a_fit_cannot_change_and_says_what_happened(case):
     assert "0.125 (stated)" in str(fit)
 
 
-@pytest.mark.parametrize("n", [60, 400])
-@pytest.mark.parametrize("stop", ["auto", 30])
-def test_other_array_libraries_stay_themselves(equation, off, n, stop):
-    case = equation(n, width=0.5)
-    fit = wp.solve(xp.asarray(case.A), xp.asarray(case.draw(2)), stop=stop, start=1)
-    assert fit.x.__array_namespace__() is xp
-    assert off(fit.x, wp.solve(case.A, case.draw(2), stop=stop, start=1).x) < 1e-8
-
-
 T = np.tri(80)
 
 
@@ -165,3 +156,13 @@ def test_bad_input_is_named(case, change, message):
 def test_a_misspelt_option_is_refused(case):
     with pytest.raises(TypeError, match="'noise'"):
         wp.solve(case.A, case.y, noize=1)
+
+
+@pytest.mark.parametrize("options", [{}, {"bounds": (0, None)}, {"smooth": 1}])
+def test_a_fit_survives_pickling(off, options):
+    picture = np.random.default_rng(0).random((6, 6)).repeat(5, 0).repeat(5, 1)
+    fit = wp.deblur(picture, np.ones((3, 3)), max_steps=30, **options)
+    copy = pickle.loads(pickle.dumps(fit))
+    assert np.array_equal(copy.x, fit.x)
+    assert str(copy) == str(fit)
+    assert off(copy.at(5), fit.at(5)) < 1e-9

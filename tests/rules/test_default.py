@@ -90,9 +90,10 @@ def test_pictures_under_white_and_correlated_noise(off, psf, smear):
 
 
 @pytest.mark.parametrize("name", ["baart", "foxgood"])
-def test_a_small_error_of_the_operator_is_not_taken_for_signal(name):
+@pytest.mark.parametrize("turns", [12, 30])
+def test_a_small_error_of_the_operator_is_not_taken_for_signal(name, turns):
     case = wp.problems.PROBLEMS[name](100, level=1e-3)
-    gain = 1 + 0.01 * np.sin(np.linspace(0, 7, 100))
+    gain = 1 + 0.01 * np.sin(np.linspace(0, turns, 100))
     assert losses(wp.solve(case.A, gain * case.draws(8)), case.truth).max() < 8
 
 

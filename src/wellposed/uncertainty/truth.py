@@ -48,6 +48,13 @@ class Truth:
         share = ratio / (1 + ratio)
         power = bands.energy[member, :-1] / bands.counts[:-1]
         variance = np.mean(share * (share * power + noise), axis=0) / lam
+        # What the stop took for coloured noise, far above the floor, may be signal after all.
+        floor = np.median(found.noise[member, :, -1])
+        variance = (
+            np.where(power > 100 * floor, np.maximum(variance, power / lam), variance)
+            if not bands.estimated
+            else variance
+        )
         # A band must allow for the detail that the data cannot rule out.
         clock, unseen = self._clock[member], lam * self._clock[member] < 1
         ndim = len(self.path.form.problem.operator.grid)
