@@ -44,7 +44,7 @@ def test_bounds_help_on_exponential_decays_in_few_steps(off, form, smooth):
     assert fit.x.min() >= 0
     assert smooth or fit.iterations.max() < 80
     assert np.linalg.norm(fit.x - truth) < 0.85 * np.linalg.norm(free.x - truth)
-    assert off(wp.solve(A, Y[3], bounds=(0, None), smooth=smooth).x, fit.x[3]) < 1e-4
+    assert off(wp.solve(form(A), Y[3], bounds=(0, None), smooth=smooth).x, fit.x[3]) < 1e-4
     assert not fit.warnings
 
 

@@ -100,3 +100,9 @@ def test_a_small_error_of_the_operator_is_not_taken_for_signal(name, turns):
 def test_rows_that_are_nearly_zero_do_not_ruin_cimmino():
     case = wp.problems.heat(120)
     assert case.error(wp.solve(case.A, case.y, method="cimmino").x) < 0.2
+
+
+@pytest.mark.parametrize("name", ["phillips", "heat"])
+def test_exact_data_give_a_nearly_exact_answer(name):
+    case = wp.problems.PROBLEMS[name](120)
+    assert case.error(wp.solve(case.A, case.A @ case.truth).x) < 1e-3

@@ -60,6 +60,9 @@ class Evidence:
             ~faint | (size[:, 1:] < 5 * size[:, :-1]), axis=1
         )
         self._credible *= self._power > 10  # Nor is one near the last bands' level ever a peak.
+        # Data with under a millionth of noise are computed, and their operator is exact too.
+        self._noisy = ceiling * bands.counts.sum() > 1e-12 * bands.energy.sum(axis=1)
+        self._credible[~self._noisy, :-1] = 1
         self.white = np.zeros(len(power))
         """Each member's probability that its noise is white, once it has been explained."""
         self._models = Models(bands, self._low.min(), self._high.max() + 1)
@@ -91,7 +94,9 @@ class Evidence:
         self.white[rows] = models.white[part[drawn]].mean(axis=1)
         variance = np.exp(factor[np.arange(len(rows))[:, None], drawn])
         most = _MOST_OVER_CEILING * np.exp(self._ceiling[rows, None].clip(-12, 60))
-        most = np.maximum(most, _OPERATOR_ERROR * power.max(axis=1, keepdims=True))
+        most = np.maximum(
+            most, _OPERATOR_ERROR * power.max(axis=1, keepdims=True) * self._noisy[rows, None]
+        )
         variance = np.minimum(variance, most.astype("f4"))
         ratio, noise, trust = (
             table.T[part[drawn]] for table in (models.ratio, models.noise, models.trust)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 
 from ..methods.base import Scale
-from ..operators import Matrix
 from ..standard import Standard
 from .base import Spectrum
 from .dense import Decomposed, Range, Shared, Sketch, Squared
@@ -45,17 +43,13 @@ def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Range
     # Small problems need exact traces, and a large batch repays an SVD.
     limit = max(_LARGEST_SVD if A.dense else _LARGEST_FORMED, min(16 * members, 4096))
     formed = side <= limit and (A.dense or entries <= _ENTRIES)
-    sketched = side >= _LEAST_SKETCHED and not adaptive
-    if sketched and A.dense and (sketch := _sketch(form)):
+    sketched = A.dense and side >= _LEAST_SKETCHED and not adaptive
+    if sketched and (sketch := _sketch(form)):
         return sketch
     if not formed:
         return None
     matrix = A.matrix(form.whitened)
-    matrix = matrix if form.rescale == 1 else matrix / form.rescale
-    # Once formed, an operator is treated as its matrix would be, and so gets the same answer.
-    if sketched and not A.dense:
-        return _sketch(replace(form, operator=Matrix(matrix), rescale=1)) or Shared(matrix)
-    return Shared(matrix)
+    return Shared(matrix if form.rescale == 1 else matrix / form.rescale)
 
 
 def spectra(
