@@ -18,7 +18,7 @@ Host: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
 _BLOCK = 4096
-_WORKING = frozenset(map(np.dtype, ["float32", "float64", "complex64", "complex128"]))
+_LIMITS = {np.dtype(name): np.finfo(name) for name in ("f4", "f8", "c8", "c16")}
 
 
 def is_foreign(x: object) -> bool:
@@ -28,12 +28,12 @@ def is_foreign(x: object) -> bool:
 
 def namespace(x: Array) -> Any:
     """The Array API namespace that `x` belongs to."""
-    return array_api_compat.array_namespace(x) if is_foreign(x) else np
+    return np if type(x) is np.ndarray or not is_foreign(x) else array_api_compat.array_namespace(x)
 
 
 def to_host(x: Array) -> Host:
     """`x` as a NumPy array."""
-    if not is_foreign(x) or array_api_compat.is_jax_array(x):
+    if type(x) is np.ndarray or not is_foreign(x) or array_api_compat.is_jax_array(x):
         return np.asarray(x)
     if array_api_compat.is_cupy_array(x):
         return np.asarray(x.get())
@@ -44,8 +44,8 @@ def to_host(x: Array) -> Host:
 
 def dtype_of(x: Array) -> np.dtype[Any]:
     """The NumPy type that holds `x`: single precision stays single, all else becomes double."""
-    if isinstance(x, np.ndarray) and x.dtype in _WORKING:
-        return np.dtype(x.dtype)
+    if isinstance(x, np.ndarray) and x.dtype in _LIMITS:
+        return x.dtype  # type: ignore[no-any-return]
     xp = namespace(x)
     dtype = x.dtype.newbyteorder("=") if xp is np else x.dtype
     if xp.isdtype(dtype, "complex floating"):
@@ -61,7 +61,7 @@ def is_complex(x: Array) -> bool:
 
 def epsilon(x: Array) -> float:
     """The rounding unit of `x`."""
-    return float(np.finfo(dtype_of(x)).eps)
+    return float(_LIMITS[dtype_of(x)].eps)
 
 
 def cast(x: Array, dtype: np.dtype[Any], beside: Array) -> Array:
@@ -76,7 +76,9 @@ def cast(x: Array, dtype: np.dtype[Any], beside: Array) -> Array:
 
 def like(x: Array, beside: Array) -> Array:
     """`x` in the library, device and precision of `beside`; a real `x` stays real."""
-    real = np.finfo(dtype_of(beside)).dtype
+    if type(x) is type(beside) is np.ndarray and x.dtype == beside.dtype == float:
+        return x
+    real = _LIMITS[dtype_of(beside)].dtype
     return cast(x, np.result_type(real, np.complex64) if is_complex(x) else real, beside)
 
 
@@ -109,12 +111,12 @@ def inner_products(x: Array, y: Array) -> Host:
     """The real part of each member's inner product, accumulated in double precision."""
     xp, x, y = namespace(x), flat(x), flat(y)
     members, size = x.shape
+    if size < _BLOCK:
+        return to_host(xp.vecdot(x, y)).real.astype(float)
     # Short dot products lose few digits, and do not wake BLAS threads that would fight the FFT's.
     whole = size // _BLOCK * _BLOCK
-    total = np.zeros(members)
-    if whole:
-        blocks = (xp.reshape(v[:, :whole], (members, -1, _BLOCK)) for v in (x, y))
-        total += to_host(xp.vecdot(*blocks)).real.sum(axis=1, dtype=float)
+    blocks = (xp.reshape(v[:, :whole], (members, -1, _BLOCK)) for v in (x, y))
+    total: Host = to_host(xp.vecdot(*blocks)).real.sum(axis=1, dtype=float)
     if whole < size:
         total += to_host(xp.vecdot(x[:, whole:], y[:, whole:])).real
     return total
@@ -128,12 +130,12 @@ def squared_norms(x: Array) -> Host:
 def magnitudes(x: Array) -> Host:
     """A power of two near each member's largest entry, by which it divides without rounding."""
     xp, x = namespace(x), flat(x)
-    if is_complex(x):
-        largest = to_host(xp.max(xp.abs(x), axis=1)).astype(float)
+    if is_complex(x) or math.prod(x.shape) < 2**15:
+        largest = to_host(xp.max(xp.abs(x), axis=1))
     else:  # Two passes, but no copy.
-        largest = np.maximum(to_host(xp.max(x, axis=1)), -to_host(xp.min(x, axis=1)), dtype=float)
-    exponent = np.maximum(np.frexp(largest)[1] - 1, np.finfo(dtype_of(x)).minexp)
-    return np.asarray(np.ldexp(1.0, np.where(largest > 0, exponent, 0)))
+        largest = np.maximum(to_host(xp.max(x, axis=1)), -to_host(xp.min(x, axis=1)))
+    exponent = np.maximum(np.frexp(largest)[1] - (largest > 0), _LIMITS[dtype_of(x)].minexp)
+    return np.asarray(np.ldexp(1.0, exponent))
 
 
 def signs(shape: Shape, beside: Array, seed: int = 0) -> Array:

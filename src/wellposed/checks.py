@@ -39,7 +39,7 @@ def place(bad: Host, noun: str) -> str:
 
 def finite(value: Any, name: str, remedy: str = "Replace or remove them.") -> Array:
     """`value` as numbers, none of them NaN or infinite."""
-    if np.ma.is_masked(value):
+    if type(value) is not np.ndarray and np.ma.is_masked(value):
         raise ValueError(f"{name} has {place(value.mask, 'masked value')}. {remedy}")
     array = numbers(value, name)
     xp = namespace(array)

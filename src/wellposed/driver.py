@@ -20,6 +20,7 @@ from .rules import RULES, Choice, Rule
 from .rules.base import at
 
 _SIDE_BY_SIDE = 64
+_UNFINISHED = np.array(["out of budget"])
 
 Report: TypeAlias = Callable[[Path], object]
 """Hears of each longer path; a true result ends the run."""
@@ -61,7 +62,8 @@ def verdict(rule: Rule, path: Path) -> Choice:
     """A rule's choice, with an index for each member."""
     said = rule(path)
     choice = said if isinstance(said, Choice) else Choice(said, settled=False)
-    best = np.broadcast_to(choice.best, path.members)
+    best = np.asarray(choice.best)
+    best = best if best.shape == (path.members,) else np.broadcast_to(best, path.members)
     if best.dtype.kind not in "iu" or best.min() < 0 or best.max() >= len(path.steps):
         raise ValueError(
             f"A rule must return indices into path.steps, from 0 to {len(path.steps) - 1}, "
@@ -77,7 +79,7 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
 
     A member keeps its first settled choice, so the rest of the batch cannot change it.
     """
-    status = np.full(path.members, Status.OUT_OF_BUDGET, "U13")
+    status = _UNFINISHED.repeat(path.members)
     if isinstance(stop, int):
         status[:] = Status.CHOSEN if stop <= budget else Status.OUT_OF_BUDGET
         return Run(path, np.full(path.members, float(min(stop, budget))), status)
@@ -90,11 +92,12 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
         best = np.asarray(choice.best)
         steps[waiting] = path.steps[best[waiting]]
         done = waiting & (np.asarray(choice.settled) | path.complete)
-        status[done] = Status.CHOSEN
-        status[done & path.at_limit(best)] = Status.CONVERGED
+        status[done] = Status.CHOSEN.value
+        status[done & path.at_limit(best)] = Status.CONVERGED.value
         waiting &= ~done
-        until = np.broadcast_to(choice.until, waiting.shape)[waiting].min(initial=math.inf)
-        longer = _extended(path, until, report) if waiting.any() else None
+        if not waiting.any():
+            return Run(path, steps, status)
+        longer = _extended(path, np.broadcast_to(choice.until, len(steps))[waiting].min(), report)
         if longer is None:
             return Run(path, steps, status)
         path = longer

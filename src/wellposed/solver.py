@@ -6,7 +6,7 @@ import math
 from contextlib import ExitStack
 from typing import Any, Unpack
 
-from . import checks, driver
+from . import checks, driver, threads
 from .chunked import chunkwise
 from .combinations import method_for
 from .fit import Fit
@@ -42,6 +42,9 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
     if not all(map(callable, listeners)):
         raise ValueError("callback must be a function, which is given a Progress.")
     with ExitStack() as stack:
+        # BLAS's threads gain nothing on a small matrix, and then spin on the cores that we need.
+        if problem.operator.dense and 128**2 < math.prod(problem.operator.shape) <= 400**2:
+            stack.enter_context(threads.plain_blas(when=True))
         if stated.get("progress"):
             listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
         report = Reporter(problem.data.shape[0], listeners)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
@@ -43,7 +44,7 @@ def _pool(size: int, _process: int) -> ThreadPoolExecutor:
 def _blas() -> Any:
     import threadpoolctl
 
-    return threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
+    return threadpoolctl.ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
@@ -53,36 +54,45 @@ def plain_blas(*, when: bool) -> Iterator[None]:
     if not (when and count() > 1 and _blas_lock.acquire(blocking=False)):
         yield
         return
-    before = [(library, library.get_num_threads()) for library in _blas()]
     try:
-        for library, _ in before:
-            library.set_num_threads(1)
-        yield
+        with _blas().limit(limits=1):
+            yield
     finally:
-        for library, size in before:
-            library.set_num_threads(size)
         _blas_lock.release()
+
+
+def for_lapack(entries: int) -> AbstractContextManager[None]:
+    """The setting in which to factorise a matrix. Threads wake for a middling one, to no gain."""
+    return plain_blas(when=True) if 128**2 < entries <= 300**2 else nullcontext()
 
 
 def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` on each item, side by side. Inside `work`, the budget is one thread."""
-    size = count() if len(items) > 1 else 1
-    lanes = min(size, len(items))
-    if lanes <= 1:
+    if len(items) <= 1 or (size := count()) == 1:
         return [work(item) for item in items]
 
-    def lane(first: int) -> list[R]:
-        return [work(item) for item in items[first::lanes]]
+    waiting, found = deque(enumerate(items)), {}
+
+    def lane() -> None:
+        while True:
+            try:
+                index, item = waiting.popleft()
+            except IndexError:
+                return
+            found[index] = work(item)
 
     # The caller takes a share, since waking a thread can cost as much as a small item.
-    others = [_pool(size - 1, os.getpid()).submit(lane, first) for first in range(1, lanes)]
+    others = [_pool(size - 1, os.getpid()).submit(lane) for _ in range(1, min(size, len(items)))]
     token = limit.set(1)
     try:
-        shares = [lane(0)]
+        lane()
     finally:
         limit.reset(token)
-    shares += [other.result() for other in others]
-    return [shares[index % lanes][index // lanes] for index in range(len(items))]
+        waiting.clear()
+    for other in others:
+        if not other.cancel():
+            other.result()
+    return [found[index] for index in range(len(items))]
 
 
 def entrywise(work: Callable[..., Array], *arrays: Array) -> Array:

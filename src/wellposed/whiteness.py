@@ -8,6 +8,12 @@ from . import fourier
 from .arrays import Array, Host, each, magnitudes, to_host
 
 _STRETCH = 256
+# The stencil that leads on to each order d, which multiplies white noise's variance by C(2 d, d).
+_DIFFERENCES = (
+    (np.array([1, -2, 1]), 2, 6),
+    (np.array([1, -2, 1]), 4, 70),
+    (np.array([1, -4, 6, -4, 1]), 8, 12870),
+)
 
 
 def _unit(residuals: Array) -> Host:
@@ -40,16 +46,14 @@ def correlation(residuals: Array) -> Host:
 def noise_ceilings(rows: Array) -> Host:
     """Upper bounds on the variance of white noise in each row, from differences of three orders."""
     members, size = rows.shape
-    # Sixteen stretches stand for a long row.
-    starts = np.linspace(0, size - _STRETCH, 16).astype(int) if size > 16 * _STRETCH else [0]
-    length = _STRETCH if len(starts) > 1 else size
-    differences = np.stack([to_host(rows[:, start : start + length]) for start in starts], axis=1)
-    ceilings = np.full((3, members), np.inf)
-    # An order d multiplies the variance of white noise by (2 d choose d).
-    for ceiling, (orders, gain) in zip(ceilings, ((2, 6), (2, 70), (4, 12870)), strict=True):
-        for _ in range(orders):
-            differences = differences[..., 1:] - differences[..., :-1]
-        if differences.shape[-1] >= 8:
-            energy = np.vecdot(differences, differences).real.mean(axis=1)
-            ceiling[:] = energy / (gain * differences.shape[-1])
+    if size > 16 * _STRETCH:  # Sixteen stretches stand for a long row.
+        starts = np.linspace(0, size - _STRETCH, 16).astype(int)
+        rows, size = np.hstack([to_host(rows[:, i : i + _STRETCH]) for i in starts]), _STRETCH
+    differences, ceilings = to_host(rows).ravel(), np.full((3, members), np.inf)
+    for ceiling, (stencil, order, gain) in zip(ceilings, _DIFFERENCES, strict=True):
+        if size - order >= 8:
+            # One pass over all the rows; what straddles two of them is left out.
+            differences = np.correlate(differences, stencil.astype(differences.dtype), "same")
+            inner = differences.reshape(members, -1, size)[..., order // 2 : -order // 2]
+            ceiling[:] = np.vecdot(inner, inner).real.sum(axis=1) / (gain * inner[0].size)
     return ceilings

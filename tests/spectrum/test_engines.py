@@ -47,8 +47,21 @@ def test_a_sketch_gives_the_recurrence(descend, off, unit):
     y = A @ np.sin(6 * t) + 100 * np.random.default_rng(0).standard_normal(600)
     fit = wp.solve(A, y)
     step = 0.5 / np.linalg.norm(A, 2) ** 2
-    assert engine(fit) == "Sketch"
+    assert len(fit._runs[0].path.spectrum.values) <= 64
     assert off(fit.at(300), descend(A, y, [step] * 300)) < 1e-4
+
+
+@pytest.mark.parametrize("n", [90, 300])
+@pytest.mark.parametrize("power", [1, 2.5, 4, 6])
+@pytest.mark.parametrize("direction", [0, 12, 30, 50])
+def test_leading_factors_give_every_iterate(off, n, power, direction):
+    """Even where the truth lies along a direction that a first sketch holds badly, or misses."""
+    rng, s = np.random.default_rng(n), np.arange(1.0, n + 1) ** -power
+    U, V = (np.linalg.qr(rng.standard_normal((n, n)))[0] for _ in "UV")
+    z = s[direction] * (np.eye(n)[direction] + 0.01 * rng.standard_normal(n))
+    fit = wp.solve(U * s @ V.T, U @ z, method=wp.Landweber(step=0.5), max_steps=10)
+    for k in 10 ** np.arange(1, 11):
+        assert off(fit.at(k), V @ (-np.expm1(k * np.log1p(-0.5 * s**2)) * z / s)) < 1e-4
 
 
 def diagonal(counted, n):

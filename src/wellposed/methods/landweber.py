@@ -44,10 +44,10 @@ class Landweber(ClosedForm):
     def formula(self, lam: Host, k: Host, step: float) -> Host:
         # (5.2), through logarithms: 1 - (1 - a)**k would lose a small a to rounding.
         a = step * lam
-        passed = -np.expm1(k * np.log1p(-np.minimum(a, 0.75)))
-        if (long := a > 0.75).any():
-            passed[..., long] = 1 - (1 - a[long]) ** k
-        return np.asarray(passed * (step / a))
+        left = np.expm1(k * np.log1p(-np.minimum(a, 0.75)))
+        if a.max(initial=0) > 0.75:
+            left[..., a > 0.75] = (1 - a[a > 0.75]) ** k - 1
+        return np.asarray(left * (-step / a))
 
     def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
         return np.broadcast_to(1 / self.standard_step(scale), k)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, magnitudes, to_host
+from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, to_host
 from ..lazy import cached_property
 from .base import Operator
 
@@ -36,7 +36,7 @@ class Matrix(Operator):
     def magnitude(self, beside: Array) -> float:
         if math.prod(self.shape) > 2**16:
             return super().magnitude(beside)
-        return float(magnitudes(self.entries[None, ...])[0])
+        return float(abs(to_host(self.entries)).max()) or 1.0
 
     def forward(self, x: Array) -> Array:
         return x @ self.matrix(x).T

@@ -10,11 +10,12 @@ from ..arrays import Host
 from ..spectrum import Spectrum
 
 
-def _steps(keys: Host) -> Host:
-    """Where rising keys reach a new whole number."""
-    whole, new = np.floor(keys), np.ones(len(keys), bool)
+def _rises(keys: Host) -> Host:
+    """Whether each of some rising keys is the first to reach a new whole number."""
+    whole = np.floor(keys)
+    new: Host = whole == whole
     new[1:] = whole[1:] != whole[:-1]
-    return new.nonzero()[0]
+    return new
 
 
 class Bands(NamedTuple):
@@ -27,6 +28,8 @@ class Bands(NamedTuple):
     counts: Host
     energy: Host
     """(members, bands)"""
+    ranks: Host
+    """The middle of each band, counting directions from one."""
     first: Host
     """The index in the spectrum of each band's first eigenvalue, the last band aside."""
     estimated: bool
@@ -38,28 +41,28 @@ class Bands(NamedTuple):
         lam, counts = spectrum.values, spectrum.counts
         octaves, widest = np.log2(lam[0] / lam), 1.5 if spectrum.depth else 2.5
         # Four bands to an octave of rank, where the eigenvalues differ, and none too wide.
-        first = _steps(4 * np.log2(np.cumsum(counts) + 0.01))
-        first = np.array(
-            sorted({*first[_steps(8 * octaves[first])], *_steps(octaves / widest + 0.5)})
-        )
-        sizes = np.add.reduceat(counts, first)
-        values = np.add.reduceat(counts * lam, first) / sizes
-        energy = np.add.reduceat(spectrum.energy, first, axis=1)
-        rest, outside = max(observations - sizes.sum(), 0), spectrum.outside
-        if spectrum.depth and rest < max(sizes[-1] / 4, observations / 50):
+        first = _rises(4 * np.log2(counts.cumsum() + 0.01)).nonzero()[0]
+        begins = _rises(octaves / widest + 0.5)
+        begins[first] |= _rises(8 * octaves[first])
+        first = begins.nonzero()[0]
+        values, sizes = np.empty((2, len(first) + 1))
+        energy = np.empty((len(spectrum.energy), len(sizes)))
+        sizes[:-1] = np.add.reduceat(counts, first)
+        values[:-1], values[-1] = np.add.reduceat(counts * lam, first) / sizes[:-1], spectrum.beyond
+        energy[:, :-1] = np.add.reduceat(spectrum.energy, first, axis=1)
+        sizes[-1], energy[:, -1] = max(observations - counts.sum(), 0), spectrum.outside
+        if spectrum.depth and sizes[-1] < max(sizes[-2] / 4, observations / 50):
             # Estimated counts leave so small a remainder to chance.
-            sizes[-1], energy[:, -1] = sizes[-1] + rest, energy[:, -1] + outside
-            rest, outside = 0, 0 * outside
-        values, sizes = np.append(values, spectrum.beyond), np.append(sizes, rest)
-        return cls(values, sizes, np.column_stack([energy, outside]), first, spectrum.depth > 0)
+            for part in (sizes, energy.T):
+                part[-2] += part[-1]
+                part[-1] = 0
+        ranks = sizes.cumsum() - (sizes - 1) / 2
+        return cls(values, sizes, energy, ranks, first, spectrum.depth > 0)
 
-    @property
-    def ranks(self) -> Host:
-        """The middle of each band, counting directions from one."""
-        return np.asarray(np.cumsum(self.counts) - (self.counts - 1) / 2)
-
-    def shares(self, spectrum: Spectrum, *, by_energy: bool) -> Host:
-        """Each eigenvalue's share of its band: of the directions, or of each member's answer."""
-        parts = spectrum.energy / spectrum.values + 1e-300 if by_energy else spectrum.counts
-        sizes = np.diff(self.first, append=len(spectrum.values))
-        return np.asarray(parts / np.add.reduceat(parts, self.first, -1).repeat(sizes, -1))
+    def means(self, values: Host, weights: Host) -> Host:
+        """The weighted mean in each band but the last, of values at the spectrum's eigenvalues."""
+        band = self.first.searchsorted(np.arange(values.shape[-1]), "right") - 1
+        within = band[:, None] == np.arange(len(self.first))
+        if weights.ndim > 1:
+            return np.asarray((values * weights) @ within / (weights @ within))
+        return np.asarray(values @ (within * weights[:, None] / (weights @ within)))

@@ -84,11 +84,11 @@ class SpectralPath(Path):
         spectrum = self.spectrum
         Q, clock = self.method.evaluate(spectrum.values, self._offered, self.scale, spectrum.energy)
         earliest = np.maximum.accumulate(clock.min(axis=0))
-        trusted = earliest <= spectrum.reach
+        count = max(1, int(earliest.searchsorted(spectrum.reach, "right")))
         if self.method.adaptive and math.isfinite(spectrum.reach):
             # Such a method soon solves the small problem, and then only seems to stand still.
-            trusted[1:] &= earliest[1:] > earliest[:-1] * (1 + 1e-9)
-        count = max(1, int(np.cumprod(trusted).sum()))
+            moving = earliest[1:count] > earliest[: count - 1] * (1 + 1e-9)
+            count = 1 + int(np.cumprod(moving).sum())
         return Filtered(Q[:, :count], clock[:, :count])
 
     @cached_property
@@ -197,11 +197,14 @@ class SpectralPath(Path):
         return replace(self, spectrum=finer) if finer else None
 
     def over(self, candidates: Host | None) -> SpectralPath:
-        return replace(self, wanted=candidates)
+        return self if candidates is self.wanted else replace(self, wanted=candidates)
 
     def _own(self, steps: Host, lam: Host, energy: Host) -> Filtered:
         """Each member's filter at its own step."""
-        distinct, which = (steps, [0]) if len(steps) == 1 else np.unique(steps, return_inverse=True)
+        if len(steps) == 1:
+            Q, clock = self.method.evaluate(lam, steps, self.scale, energy)
+            return Filtered(Q[:, 0], clock[:, 0])
+        distinct, which = np.unique(steps, return_inverse=True)
         Q, clock = self.method.evaluate(lam, distinct, self.scale, energy)
         index = np.arange(len(steps)) if len(Q) > 1 else 0, which
         return Filtered(Q[index], clock[index])

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,16 +12,15 @@ from ..arrays import Host
 from ..path.bands import Bands
 from .models import STRENGTH_STEP, Models
 
-SAMPLES = 16
-_QUANTILES = (np.arange(SAMPLES) + 0.5) / SAMPLES
-_BELOW, _ABOVE, _FAR_ABOVE = 6.0, 5.0, 9.0
+_BELOW, _ABOVE, _FAR_ABOVE = 2.0, 5.0, 9.0
 _MOST_OVER_CEILING = 300  # Beyond this, a lone peak that no model has would pass for noise.
 _OPERATOR_ERROR = 3e-4  # Noise this far under the peak may be the operator's own error.
-_NEGLIGIBLE = -10.0
+
+Rows: TypeAlias = Host | slice
 
 
 class Explanations(NamedTuple):
-    """Equally likely accounts of each member's power in each band: (members, SAMPLES, bands)."""
+    """Equally likely accounts of each member's power in each band: (samples, members, bands)."""
 
     ratio: Host
     """The signal's variance over the noise's."""
@@ -36,82 +36,77 @@ class Evidence:
     """
 
     def __init__(self, bands: Bands, ceiling: Host, stated: Host | None) -> None:
-        power = bands.energy / np.maximum(bands.counts, 0.5)
+        energy, counts = bands.energy, bands.counts
+        power = energy / np.maximum(counts, 0.5)
         peak = power.max(axis=1) + 1e-200
-        tail = bands.energy[:, -4:].sum(axis=1) / bands.counts[-4:].sum()
-        self.unit = np.maximum(tail, 1e-31 * peak)
-        self._power = np.maximum(power, 1e-32 * peak[:, None]) / self.unit[:, None]
-        self._ceiling = np.log(ceiling / self.unit + 1e-30)
+        self.unit = np.maximum(energy[:, -4:].sum(axis=1) / counts[-4:].sum(), 1e-31 * peak)
+        peak /= self.unit
+        power /= self.unit[:, None]
+        power = np.maximum(power, 1e-32 * peak[:, None], out=power)
+        self._power, bound = power.astype("f4"), ceiling / self.unit
+        self._ceiling = np.log(bound + 1e-30) if np.isfinite(bound).all() else None
         self._claim = None if stated is None else 2 * np.log(stated / self.unit**0.5 + 1e-30)
         # Only strengths near the data's own range of power have any chance.
-        span = np.log(peak / self.unit)
-        widest = span - np.log(self._power[:, -1]) if bands.counts[-1] >= 0.5 else span
-        # While the power is still falling at the end, the noise may lie well below it.
-        level = np.log(self._power[:, -7:-4].mean(axis=1)) < 0.7 if len(bands.counts) > 7 else False
-        high = np.maximum(span + np.where(level, _ABOVE, _FAR_ABOVE), widest + 3)
-        self._low = np.clip((span - _BELOW) // STRENGTH_STEP, 0, 44).astype(int) // 2 * 2
-        self._high = np.clip(high // STRENGTH_STEP, 2, 49).astype(int) | 1
+        span, above = np.log(peak), _FAR_ABOVE
+        if len(counts) > 7:
+            # While the power is still falling at the end, the noise may lie well below it.
+            above -= (_FAR_ABOVE - _ABOVE) * (power[:, -7:-4].sum(axis=1) < 3 * math.exp(0.7))
+        if counts[-1] >= 0.5:
+            above = np.maximum(above, 3 - np.log(power[:, -1]))
+        self._low = np.maximum((span - _BELOW) // (2 * STRENGTH_STEP), 0).astype(int) * 2
+        self._high = np.minimum((span + above) // STRENGTH_STEP, 49).astype(int) | 1
         # A faint band that would make the answer far larger is the operator's error, not signal.
-        energy = bands.energy[:, :-1]
-        size = np.cumsum(energy / bands.values[:-1], axis=1)
-        self._credible = np.ones(power.shape, "f4")
-        faint = energy[:, 1:] < 1e-3 * np.cumsum(energy, axis=1)[:, :-1]
-        self._credible[:, 1:-1] = np.minimum.accumulate(
-            ~faint | (size[:, 1:] < 5 * size[:, :-1]), axis=1
+        size, so_far = (energy[:, :-1] / bands.values[:-1]).cumsum(axis=1), energy.cumsum(axis=1)
+        credible = power > 10  # Nor is one near the last bands' level ever a peak.
+        credible[:, 1:-1] &= np.logical_and.accumulate(
+            (energy[:, 1:-1] >= 1e-3 * so_far[:, :-2]) | (size[:, 1:] < 5 * size[:, :-1]), axis=1
         )
-        self._credible *= self._power > 10  # Nor is one near the last bands' level ever a peak.
         # Data with under a millionth of noise are computed, and their operator is exact too.
-        self._noisy = ceiling * bands.counts.sum() > 1e-12 * bands.energy.sum(axis=1)
-        self._credible[~self._noisy, :-1] = 1
+        noisy = ceiling * (1e12 * counts.sum()) > so_far[:, -1]
+        credible[:, :-1] |= ~noisy[:, None]
+        # No chance lifts noise five deviations high.
+        self._chance = np.where(credible, np.float32(25), np.float32(np.inf))
+        most = _MOST_OVER_CEILING * np.minimum(np.maximum(bound, 6e-6), 1e26)
+        self._most = np.maximum(most, _OPERATOR_ERROR * peak * noisy).astype("f4")
         self.white = np.zeros(len(power))
         """Each member's probability that its noise is white, once it has been explained."""
         self._models = Models(bands, self._low.min(), self._high.max() + 1)
 
-    def apply(self, work: Callable[[Host, Explanations], Host]) -> Host:
-        """`work` of some members' indices and explanations, joined over the whole batch."""
-        keys = 64 * self._low + self._high
-        if len(keys) == 1:
-            return work(np.zeros(1, int), self._explain(np.zeros(1, int)))
-        chunks = [np.flatnonzero(keys == key) for key in np.unique(keys)]
-        found = [work(rows, self._explain(rows)) for rows in chunks]
+    def apply(self, work: Callable[[Rows, Explanations], Host]) -> Host:
+        """`work` of some members and their explanations, joined over the whole batch."""
+        if len(self.unit) == 1:
+            return work(slice(None), self._explain(slice(None), slice(None)))
+        keys, strength, chunks, found = 64 * self._low + self._high, self._models.strength, [], []
+        for key in np.unique(keys):
+            chunks.append(rows := np.flatnonzero(keys == key))
+            part = np.flatnonzero((key // 64 <= strength) & (strength <= key % 64))
+            found.append(work(rows, self._explain(rows, part)))
         return np.asarray(np.concatenate(found)[np.argsort(np.concatenate(chunks))])
 
     def explanations(self) -> Explanations:
         """Those of every member, with the noise in the data's units."""
-        ratio, noise = self.apply(lambda _, found: np.stack(found, axis=1)).swapaxes(0, 1)
-        return Explanations(ratio.astype(float), noise * self.unit[:, None, None])
+        both = self.apply(lambda _, found: np.moveaxis(np.stack(found), 2, 0))
+        ratio, noise = np.moveaxis(both, 0, 2)
+        return Explanations(ratio.astype(float), noise * self.unit[:, None])
 
-    def _explain(self, rows: Host) -> Explanations:
-        """Draw from the posterior at even quantiles, for members with one range of strengths."""
+    def _explain(self, rows: Rows, part: Rows) -> Explanations:
+        """Draw from the posterior over some of the models, for some of the members."""
         models, power = self._models, self._power[rows]
-        near = (self._low[rows[0]] <= models.strength) & (models.strength <= self._high[rows[0]])
-        part = np.flatnonzero(near)
-        claim = None if self._claim is None else self._claim[rows]
-        score, factor = models.weigh(
-            slice(None) if near.all() else part, power, self._ceiling[rows], claim
-        )
-        drawn = _quantiles(score)
-        self.white[rows] = models.white[part[drawn]].mean(axis=1)
-        variance = np.exp(factor[np.arange(len(rows))[:, None], drawn])
-        most = _MOST_OVER_CEILING * np.exp(self._ceiling[rows, None].clip(-12, 60))
-        most = np.maximum(
-            most, _OPERATOR_ERROR * power.max(axis=1, keepdims=True) * self._noisy[rows, None]
-        )
-        variance = np.minimum(variance, most.astype("f4"))
+        ceiling, claim = (None if v is None else v[rows] for v in (self._ceiling, self._claim))
+        drawn, variance = models.draw(part, power, ceiling, claim)
+        self.white[rows] = models.white[drawn].sum(axis=0) / len(drawn)
         ratio, noise, trust = (
-            table.T[part[drawn]] for table in (models.ratio, models.noise, models.trust)
+            table.take(drawn, axis=0) for table in (models.ratio, models.noise, models.trust)
         )
-        noise *= variance[..., None]
-        seen = power.astype("f4")[:, None] / noise
+        noise *= np.minimum(variance, self._most[rows])[..., None]
+        seen = power / noise
         # Where a band is measured better than the model predicts it, its own power prevails.
         own = np.maximum(seen, 1)
         own -= 1
         own -= ratio
         own *= trust
         ratio += own
-        # And no chance lifts noise five deviations high.
-        seen -= 25
-        seen *= self._credible[rows, None]
+        seen -= self._chance[rows]
         return Explanations(np.maximum(ratio, seen, out=ratio), noise)
 
 
@@ -123,20 +118,10 @@ def noise_variance(bands: Bands, found: Explanations, ceiling: Host) -> Host:
     # Coloured noise is reported near its floor, since signal can pass for the rest of it.
     weights *= (found.noise[..., -1:] / found.noise) ** 6
     weights /= weights.sum(axis=-1, keepdims=True)
-    power = share * bands.energy[:, None] / np.maximum(bands.counts, 0.5)
-    variance = np.median(np.vecdot(weights, power), axis=1)
+    power = share * bands.energy / np.maximum(bands.counts, 0.5)
+    variance = np.median(np.vecdot(weights, power), axis=0)
     # Where signal hides the noise in nearly every band, a bound is all that can be had.
     n, tail = bands.counts.sum(), bands.energy[:, -2:].sum(axis=1) / bands.counts[-2:].sum()
-    hidden = np.median(seen, axis=1) < (n / 8 if bands.counts[-1] < 0.5 else 0)
+    hidden = np.median(seen, axis=0) < (n / 8 if bands.counts[-1] < 0.5 else 0)
     variance = np.where(hidden, np.minimum(tail, ceiling), variance)
     return np.where(variance > ceiling * (1.1 + 6 / np.sqrt(n)), ceiling, variance)
-
-
-def _quantiles(score: Host) -> Host:
-    """For each row of log weights, the indices at `SAMPLES` even quantiles."""
-    score -= score.max(axis=1, keepdims=True)
-    member, model = np.divmod(np.flatnonzero(score > _NEGLIGIBLE), score.shape[1])
-    mass = np.cumsum(np.exp(score[member, model]), dtype=float)
-    ends = mass[np.searchsorted(member, np.arange(len(score)), "right") - 1, None]
-    starts = np.vstack([0, ends[:-1]])
-    return np.asarray(model[np.searchsorted(mass, starts + (ends - starts) * _QUANTILES)])

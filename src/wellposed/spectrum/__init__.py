@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 
 from ..methods.base import Scale
 from ..standard import Standard
 from .base import Spectrum
-from .dense import Decomposed, Range, Shared, Sketch, Squared
+from .dense import Decomposed
 from .exact import Exact
+from .factors import Squared, Whole, sketched
 from .krylov import Krylov, Probe, top_eigenvalue
 
 __all__ = ["Spectrum", "spectra"]
@@ -19,19 +20,7 @@ _ALWAYS_SVD, _LARGEST_FORMED, _LARGEST_SVD, _LARGEST_SKETCH = 128, 512, 1024, 12
 _LEAST_SKETCHED, _ENTRIES = 80, 2**25
 
 
-def _sketch(form: Standard) -> Range | None:
-    """A sketch, if the singular values fall quickly enough for one to pay."""
-    leading, largest = Range(form), min(_LARGEST_SKETCH, min(form.operator.shape) // 3)
-    if leading.fall > 0.01 and 2 * leading.rank > largest:
-        return None
-    while leading.missed > 1e-6 * leading.factors.s[:1].sum() ** 2:
-        if 2 * leading.rank > largest:
-            return None
-        leading = leading.doubled
-    return leading
-
-
-def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Range | Shared | None:
+def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Whole | None:
     """One spectrum or one factorisation for the whole batch, if either is affordable."""
     A, members = form.operator, form.whitened.shape[0]
     side, entries = min(A.shape), math.prod(A.shape)
@@ -43,13 +32,11 @@ def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Range
     # Small problems need exact traces, and a large batch repays an SVD.
     limit = max(_LARGEST_SVD if A.dense else _LARGEST_FORMED, min(16 * members, 4096))
     formed = side <= limit and (A.dense or entries <= _ENTRIES)
-    sketched = A.dense and side >= _LEAST_SKETCHED and not adaptive
-    if sketched and (sketch := _sketch(form)):
-        return sketch
-    if not formed:
-        return None
-    matrix = A.matrix(form.whitened)
-    return Shared(matrix if form.rescale == 1 else matrix / form.rescale)
+    if A.dense and side >= _LEAST_SKETCHED and not adaptive:
+        largest = min(_LARGEST_SKETCH, max(side // 4, 32))
+        if sketch := sketched(form, 3e-3, largest):
+            return sketch
+    return (Whole if adaptive else Squared)(form) if formed else None
 
 
 def spectra(
@@ -63,19 +50,12 @@ def spectra(
     if isinstance(shared, Spectrum):
         yield form, shared, Scale(form.gain, partial(max, shared.values[:1], default=0.0))
     elif shared:
-        view: Callable[[Standard], Spectrum]
-        if isinstance(shared, Range):
-            s, view = shared.factors.s, partial(Sketch, leading=shared)
-        elif adaptive:
-            s, view = shared.exact.s, partial(Decomposed, factors=shared.exact)
-        else:
-            s, view = shared.squared[0].s, partial(Squared, shared=shared)
-        scale = Scale(form.gain, partial(max, s[:1] ** 2, default=0.0))
+        scale = Scale(form.gain, partial(float, shared.factors.s[:1].sum() ** 2))
         # Groups fit the cache. Where the method adapts, each member has a filter of its own.
         size = 64 if adaptive else max(math.ceil(members / (2 * math.ceil(members / 2560))), 256)
         for first in range(0, members, size):
             group = form.members(slice(first, min(first + size, members)))
-            yield group, view(group), scale
+            yield group, Decomposed(group, shared), scale
     else:
         probe, scale = Probe(form), Scale(form.gain, cache(partial(top_eigenvalue, form)))
         for first in range(members):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Host, flat, like, to_host
 from ..standard import Standard
-from .dense import Factors, Range
+from .factors import Factors, Whole, sketched
 
 _LARGEST_RANK = 256
 _MOST_UNKNOWNS = 2**14
@@ -29,16 +29,11 @@ class LowRank(NamedTuple):
 def _factors(form: Standard) -> Factors | None:
     A = form.operator
     side, entries = min(A.shape), math.prod(A.shape)
-    if side > _LARGEST_RANK or (side > 64 and entries > 2**17):
-        leading = Range(form)
-        while (left := leading.missed / (leading.factors.s[:1].sum() ** 2 or 1)) > _NEGLIGIBLE**2:
-            # Give up early where the fall so far could not arrive in time.
-            slow = side > _LARGEST_RANK and leading.rank >= 64 and left > _NEGLIGIBLE**0.8
-            if slow or leading.rank >= _LARGEST_RANK:
-                return None
-            leading = leading.doubled
-        return leading.factors
-    return Factors.of(A.matrix(form.data) / form.rescale)
+    large = side > _LARGEST_RANK or (side > 64 and entries > 2**17)
+    source = sketched(form, _NEGLIGIBLE, _LARGEST_RANK) if large else None
+    if source is None and side > _LARGEST_RANK:
+        return None
+    return (source or Whole(form)).factors
 
 
 def low_rank(form: Standard) -> LowRank | None:
@@ -61,7 +56,7 @@ def low_rank(form: Standard) -> LowRank | None:
     factors = _factors(form) if form.density is None or min(A.shape) <= _LARGEST_RANK else None
     if factors is None or not factors.s.size:
         return None
-    U, s, Vt = factors
+    U, s, Vt, _ = factors
     rank = int(np.sum(s > _NEGLIGIBLE * s[0]))
     rows = s[:rank, None] * Vt[:rank]
     return LowRank(s[:rank] ** 2, rows, lambda v: to_host(flat(v) @ U[:, :rank]).astype(float))

@@ -44,12 +44,12 @@ class Truth:
             return np.zeros(2)
         bands, found = self._evidence
         lam, rank = bands.values[:-1], bands.ranks[:-1]
-        ratio, noise = found.ratio[member, :, :-1], found.noise[member, :, :-1]
+        ratio, noise = found.ratio[:, member, :-1], found.noise[:, member, :-1]
         share = ratio / (1 + ratio)
         power = bands.energy[member, :-1] / bands.counts[:-1]
         variance = np.mean(share * (share * power + noise), axis=0) / lam
         # What the stop took for coloured noise, far above the floor, may be signal after all.
-        floor = np.median(found.noise[member, :, -1])
+        floor = np.median(found.noise[:, member, -1])
         variance = (
             np.where(power > 100 * floor, np.maximum(variance, power / lam), variance)
             if not bands.estimated
