@@ -38,7 +38,7 @@ def measured(call):
         peak = tracemalloc.get_traced_memory()[1] / 2**20
     finally:
         tracemalloc.stop()
-    if 0.1 < seconds < 1:  # The only timed run may have paid for an import.
+    if 0.1 < seconds < 3:  # The only timed run may have paid for an import or a compilation.
         seconds = min(seconds, timed(call)[0])
     return seconds, peak, answer
 

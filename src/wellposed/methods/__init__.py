@@ -5,10 +5,11 @@ from __future__ import annotations
 from .. import checks
 from .accelerated import Nesterov, Nu
 from .base import Method
-from .descent import CGLS, SteepestDescent
+from .conjugate import CGLS
 from .filters import Cutoff, Filter, Showalter, Tikhonov
-from .landweber import Landweber, Multistep, VariableStep
+from .landweber import Landweber
 from .scaled import SIRT, Cimmino, Projected, RichardsonLucy
+from .scheduled import Multistep, SteepestDescent, VariableStep
 
 __all__ = [
     "CGLS",
@@ -52,4 +53,5 @@ def as_method(method: str | Method) -> Method:
     """The method that a caller names or gives."""
     if isinstance(method, type):
         raise ValueError(f"method must be an object, not a class: write {method.__name__}().")
-    return method if isinstance(method, Method) else checks.named(method, METHODS, "method")
+    known = method if isinstance(method, Method) else checks.named(method, METHODS, "method")
+    return known.prepared()

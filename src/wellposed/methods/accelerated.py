@@ -18,6 +18,7 @@ from .base import Inner, Recurrence, Scale
 @dataclass(frozen=True)
 class _Accelerated(Recurrence):
     step: float | None = field(default=None, kw_only=True)
+    horizons: ClassVar[tuple[int, int]] = (128, 2)
 
     def __post_init__(self) -> None:
         if self.step is not None:

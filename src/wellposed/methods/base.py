@@ -18,6 +18,9 @@ from ..operators import Operator
 Inner: TypeAlias = Callable[[Host, Host], Host]
 """The inner product of two polynomials in A*A, each applied to A* y: (members, 1)."""
 
+SOLVED = 1e-56
+"""The fall of the gradient's energy at which even a direction at rounding level is fitted."""
+
 
 class Scale(NamedTuple):
     """How the standard operator, which a filter sees, relates to the caller's."""
@@ -84,6 +87,8 @@ class Method(ABC):
     """The relative error allowed in an iterate that is computed in a subspace."""
     longest: ClassVar[float] = 0
     """How far a rule may push the horizon, unless `max_steps` says otherwise."""
+    horizons: ClassVar[tuple[int, int]] = (32, 2)
+    """The first horizon, and the factor by which it grows."""
 
     @abstractmethod
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
@@ -99,6 +104,10 @@ class Method(ABC):
         They need not pass the clock `reach`, nor resolve eigenvalues under `smallest`. A method
         that has to take its steps one by one stops at `horizon`.
         """
+
+    def prepared(self) -> Method:
+        """The method for one solve, in which it may remember things."""
+        return self
 
     @property
     def length(self) -> float:
@@ -167,11 +176,20 @@ class ClosedForm(Method):
 
 
 @dataclass(frozen=True)
-class Recurrence(Method):
-    """A method whose filter is a polynomial, built step by step."""
+class Stepwise(Method):
+    """A method whose filter at one step needs all the steps before it."""
 
     per_octave: ClassVar[int] = 8
     longest: ClassVar[float] = 2**16
+
+    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+        grid = geometric(min(horizon, self.length), self.per_octave)
+        return np.append(grid, self.length) if grid[-1] < self.length <= horizon else grid
+
+
+@dataclass(frozen=True)
+class Recurrence(Stepwise):
+    """A method whose filter is a polynomial, built step by step."""
 
     @abstractmethod
     def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:
@@ -184,12 +202,8 @@ class Recurrence(Method):
         sequence, k, latest = self.polynomials(lam, scale, inner), 0, np.zeros(len(lam))
         # A polynomial fitted to the data may overflow at eigenvalues where they have no energy.
         with np.errstate(over="ignore", invalid="ignore"):
-            for index, step in enumerate(steps):
+            for index, step in enumerate(steps.tolist()):
                 while k < step and (following := next(sequence, None)) is not None:
                     k, latest = k + 1, following
                 Q[:, index] = latest
         return Filtered(Q[..., :-1], Q[..., -1])
-
-    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
-        grid = geometric(min(horizon, self.length), self.per_octave)
-        return np.append(grid, self.length) if grid[-1] < self.length <= horizon else grid

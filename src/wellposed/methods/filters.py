@@ -17,6 +17,8 @@ from .. import checks
 from ..arrays import Host
 from .base import ClosedForm, Filtered, Method, Scale, geometric
 
+_PROBES = np.geomspace(1e-13, 1, 60)
+
 
 @dataclass(frozen=True)
 class _Parametric(ClosedForm):
@@ -124,23 +126,19 @@ class Filter(Method):
     Q: Callable[[Host, int], Host]
     name: ClassVar[str] = "filter"
     longest: ClassVar[float] = 2**60
-
-    def _values(self, lam: Host, steps: Host, scale: Scale) -> Host:
-        own, Q = (
-            np.maximum(lam, 1e-13 * (scale.top() or 1) * (lam == 0)) * scale.gain**2,
-            np.zeros((len(steps), len(lam))),
-        )
-        for row, k in zip(Q, steps, strict=True):
-            if k:
-                row[:] = checks.finite(self.Q(own, int(k)), f"Q at k = {k:.0f}", "Mend Q.")
-        return Q * scale.gain**2
-
-    def _clock(self, steps: Host, scale: Scale) -> Host:
-        lam = (scale.top() or 1) * np.geomspace(1e-13, 1, 60)
-        return np.asarray(self._values(lam, steps, scale).max(axis=1))
+    horizons: ClassVar[tuple[int, int]] = (32, 8)
 
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
-        return Filtered(self._values(lam, steps, scale)[None], self._clock(steps, scale)[None])
+        # One call for each step gives the filter, and its peak over all eigenvalues as the clock.
+        top, gain = scale.top() or 1, scale.gain**2
+        own = np.append(np.where(lam == 0, 1e-13 * top, lam), top * _PROBES) * gain
+        Q = np.zeros((len(steps), len(own)))
+        for row, k in zip(Q, steps.tolist(), strict=True):
+            row[:] = self.Q(own, int(k)) if k else 0
+        if not (fine := np.isfinite(Q).all(axis=1)).all():
+            checks.finite(Q[fine.argmin()], f"Q at k = {steps[fine.argmin()]:.0f}", "Mend Q.")
+        Q *= gain
+        return Filtered(Q[None, :, : len(lam)], Q[None, :, len(lam) :].max(axis=-1))
 
     def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
         # Only as far as is needed, since Q may overflow, or take time in proportion to k.

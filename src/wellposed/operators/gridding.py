@@ -14,7 +14,7 @@ import scipy
 
 from .. import fourier, threads
 from ..arrays import Host
-from .compiler import compiled
+from ..compiler import compiled
 from .projection import shares
 
 _TAPS, _FINER, _TABLE = 5, 1.25, 4096

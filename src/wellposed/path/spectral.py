@@ -38,7 +38,7 @@ class SpectralPath(Path):
     estimator: Callable[[], Host]
     max_steps: float = math.inf
     wanted: Host | None = None
-    horizon: int = 32
+    extensions: int = 0
     rough_is_enough: bool = False
     """Whether an iterate need only be right to 1%, as for a sample of the noise."""
 
@@ -69,12 +69,19 @@ class SpectralPath(Path):
     def gain(self) -> float:
         return self.form.gain
 
+    @property
+    def _horizon(self) -> float:
+        (first, factor), last = self.method.horizons, min(2 * self.max_steps, self.method.length)
+        return min(
+            first * factor**self.extensions, last if math.isfinite(last) else self.method.longest
+        )
+
     @cached_property
     def _offered(self) -> Host:
         steps = self.wanted
         if steps is None:
             smallest = min(self.spectrum.values[-1:], default=1.0)
-            steps = self.method.candidates(self.scale, self.spectrum.reach, smallest, self.horizon)
+            steps = self.method.candidates(self.scale, self.spectrum.reach, smallest, self._horizon)
         allowed = steps[steps < self.max_steps]
         return allowed if len(allowed) == len(steps) else np.append(allowed, self.max_steps)
 
@@ -191,8 +198,8 @@ class SpectralPath(Path):
         if self.complete or (self._in_reach and self.steps[-1] >= last):
             return None
         if self._in_reach and self.method.longest:
-            longest = last if math.isfinite(last) else self.method.longest
-            return replace(self, horizon=2 * self.horizon) if self.horizon < longest else None
+            longer = replace(self, extensions=self.extensions + 1)
+            return longer if longer._horizon > self._horizon else None
         finer = self.spectrum.grown()
         return replace(self, spectrum=finer) if finer else None
 
