@@ -4,21 +4,26 @@ import time
 
 import dask.array as da
 import numpy as np
+from distributed import wait
 from scipy.ndimage import convolve, gaussian_filter
 
 import wellposed as wp
 from wellposed.chunked.cluster import local_cluster
 
 
-def seconds(workers: int, frames: np.ndarray, psf: np.ndarray) -> float:
-    """The time to deblur the frames, once the workers have started and warmed up."""
+def seconds(workers: int, frames: np.ndarray, psf: np.ndarray) -> list[float]:
+    """The times to deblur frames that the client sends, and frames that the workers hold."""
+    times = []
     with local_cluster(workers) as client:
         client.run(lambda frame: wp.deblur(frame, psf).iterations, frames[0])
-        stack = da.from_array(frames, (1, -1, -1)).persist()
-        stack.sum().compute()
-        start = time.perf_counter()
-        wp.deblur(stack, psf).compute()
-        return time.perf_counter() - start
+        for held in (False, True):
+            stack = da.from_array(frames, (1, -1, -1))
+            if held:
+                wait(stack := stack.persist())
+            start = time.perf_counter()
+            wp.deblur(stack, psf).compute()
+            times.append(time.perf_counter() - start)
+    return times
 
 
 if __name__ == "__main__":
@@ -26,5 +31,6 @@ if __name__ == "__main__":
     psf = np.outer(bell, bell) / bell.sum() ** 2
     scene = convolve(gaussian_filter(random.random((384, 384)), 2), psf)
     frames = (scene + 0.002 * random.normal(size=(16, *scene.shape))).astype("float32")
-    one, two = seconds(1, frames, psf), seconds(2, frames, psf)
-    print(f"one worker {one:.2f} s, two workers {two:.2f} s, ratio {one / two:.2f}")
+    times = seconds(1, frames, psf), seconds(2, frames, psf)
+    for name, one, two in zip(("sent", "held"), *times, strict=True):
+        print(f"frames {name}: one worker {one:.2f} s, two {two:.2f} s, ratio {one / two:.2f}")
