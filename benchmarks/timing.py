@@ -20,9 +20,12 @@ class Job:
 
 
 def timed(call, spend=0.15):
-    """The least time of the runs that fit into `spend` seconds, and the answer."""
+    """The least time of the runs that fit into `spend` seconds, and the answer.
+
+    A first run may pay for an import or a compilation, so only a long one stands alone.
+    """
     times = []
-    while sum(times) < spend:
+    while sum(times) < (3 if len(times) == 1 else spend):
         began = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - began)
@@ -38,8 +41,6 @@ def measured(call):
         peak = tracemalloc.get_traced_memory()[1] / 2**20
     finally:
         tracemalloc.stop()
-    if 0.1 < seconds < 3:  # The only timed run may have paid for an import or a compilation.
-        seconds = min(seconds, timed(call)[0])
     return seconds, peak, answer
 
 

@@ -111,7 +111,7 @@ def inner_products(x: Array, y: Array) -> Host:
     """The real part of each member's inner product, accumulated in double precision."""
     xp, x, y = namespace(x), flat(x), flat(y)
     members, size = x.shape
-    if size < _BLOCK:
+    if size <= 10_000:
         return to_host(xp.vecdot(x, y)).real.astype(float)
     # Short dot products lose few digits, and do not wake BLAS threads that would fight the FFT's.
     whole = size // _BLOCK * _BLOCK

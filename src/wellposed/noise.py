@@ -116,15 +116,18 @@ class Noise:
             return None if self.weights is None else Diagonal(self.weights[0])
         n = len(self.covariance)
         kept = np.arange(n) if self.weights is None else np.flatnonzero(self.weights[0])
+        C = self.covariance if len(kept) == n else self.covariance[np.ix_(kept, kept)]
         try:
-            L = np.linalg.cholesky(self.covariance[np.ix_(kept, kept)])
+            L = scipy.linalg.cholesky(C, lower=True, check_finite=False)
         except np.linalg.LinAlgError:
             raise ValueError(
                 "The covariance is not positive definite. If it describes only part of the error, "
                 "add the rest of each observation's variance to its diagonal."
             ) from None
-        W = np.zeros_like(self.covariance)
-        W[np.ix_(kept, kept)] = scipy.linalg.solve_triangular(L, np.eye(len(L)), lower=True)
+        W = inverse = scipy.linalg.get_lapack_funcs("trtri", (L,))(L, lower=1, overwrite_c=1)[0]
+        if len(kept) < n:
+            W = np.zeros_like(self.covariance)
+            W[np.ix_(kept, kept)] = inverse
         return Product(Reshape((n,), self.shape), Product(Matrix(W), Reshape(self.shape, (n,))))
 
 

@@ -101,9 +101,7 @@ def _default_run(form: Standard) -> Run:
     """Where the default stops on the form's first data set."""
     # Nearly exact data could keep a large picture going for long, to no purpose here.
     plan = _BRIEF if form.density and _is_large(form.problem) else _DEFAULT
-    run = search(next(filtered(form, plan)), auto, plan.max_steps)
-    run.path.release()
-    return run
+    return search(next(filtered(form, plan)), auto, plan.max_steps)
 
 
 def _chosen(run: Run, curve: Host) -> Host:
@@ -158,7 +156,7 @@ class _Smoothed(NamedTuple):
     """The default's run on it, if one was needed."""
 
 
-def _under(form: Standard, smooth: Any, plain: Run | None = None) -> _Smoothed:
+def _under(form: Standard, smooth: Any, pilot: Run | None = None) -> _Smoothed:
     """The form under a prior. A large one has a floor well under the finest wave resolved."""
 
     def built(floor: float) -> _Smoothed:
@@ -167,30 +165,43 @@ def _under(form: Standard, smooth: Any, plain: Run | None = None) -> _Smoothed:
 
     if not isinstance(smooth, Differences) or not _is_large(form.problem):
         return built(0)
-    run, found, floor = plain or _default_run(form), None, math.inf
+    run, found, floor = pilot or _default_run(form), None, math.inf
     ndim = sum(n > 1 for n in smooth.shape or ())
     # Reorthogonalised steps find a few directions, however far apart they are.
     while (dof := float(_chosen(run, run.path.dof)[0])) >= 150:
         lower = np.pi * (dof / form.operator.shape[1]) ** (1 / ndim) / 8 ** (1 / smooth.order)
         if found and lower > 0.6 * floor:
             return found._replace(run=run)
+        run.path.release()
         found, floor = built(lower), lower
         run = _default_run(found.form)
+    run.path.release()
     return built(0)
+
+
+def _noise_at(run: Run) -> float:
+    """The noise level that a pilot run shows, which is the last use of its vectors."""
+    assert isinstance(run.path, SpectralPath)
+    level = float(noise_level(run.path)[0])
+    run.path.release()
+    return level
 
 
 def _best_order(form: Standard) -> _Smoothed | None:
     """The order of differences, or none, under which the default's fit predicts the data best."""
-    grid, plain = form.problem.operator.grid, _default_run(form)
-    rivals: list[tuple[Run, _Smoothed | None]] = [(plain, None)]
+    grid, run = form.problem.operator.grid, _default_run(form)
+    rivals: list[tuple[Run, _Smoothed | None]] = [(run, None)]
+    levels = [_noise_at(run)]
     for order in (1, 2):
         if max(grid) > 2 * order and form.observations > 4 * order ** len(grid):
-            found = _under(form, Differences(order, grid), plain)
-            rivals.append((found.run or _default_run(found.form), found))
+            found = _under(form, Differences(order, grid), run)
+            run = found.run or _default_run(found.form)
+            rivals.append((run, found._replace(run=run)))
+            levels.append(_noise_at(run))
             # If this order already finds signal nearly throughout, the next would call it noise.
-            if _chosen(run := rivals[-1][0], run.path.dof)[0] > 0.7 * form.observations:
+            if _chosen(run, run.path.dof)[0] > 0.7 * form.observations:
                 break
-    variance = np.median([run.path.estimate_noise()[0] for run, _ in rivals]) ** 2
+    variance = np.median(levels) ** 2
 
     def risk(run: Run) -> float:
         dof = _chosen(run, run.path.dof)[0] + run.path.form.free
@@ -203,9 +214,14 @@ def _best_order(form: Standard) -> _Smoothed | None:
 
 
 def _smoothed(rough: Standard, found: _Smoothed, plan: Plan) -> Iterator[SpectralPath]:
-    if not rough.problem.bounded:
-        return filtered(found.form, plan)
-    return filtered(found.form, plan, partial(BoundedPath, rough=rough, prior=found.prior))
+    bounded = partial(BoundedPath, rough=rough, prior=found.prior)
+    kind: Any = bounded if rough.problem.bounded else SpectralPath
+    if found.run is None or plan.method.adaptive:
+        return filtered(found.form, plan, kind)
+    pilot = found.run.path
+    assert isinstance(pilot, SpectralPath)
+    known = pilot.form, pilot.spectrum, pilot.scale
+    return iter([kind(*known, plan.method, pilot.estimator, plan.max_steps)])
 
 
 def _stepped(
@@ -225,8 +241,15 @@ def _bounded(free: SpectralPath, plan: Plan) -> Path:
     @cache
     def stop() -> tuple[Host, Host, Host]:
         run = search(free, auto, math.inf)
-        path = run.path
-        return _chosen(run, path.clock), _chosen(run, path.residual), _chosen(run, path.dof)
+        path, stated = run.path, form.noise
+        dof = _chosen(run, path.dof)
+        # What the fit leaves counts as noise here, since it holds the model's error too.
+        left = _chosen(run, path.residual) / np.maximum(path.observations - dof, 1)
+        return (
+            _chosen(run, path.clock),
+            left if stated is None else np.maximum(left, stated**2),
+            dof,
+        )
 
     iteration: Iteration
     if isinstance(method, Projected) and (reduced := low_rank(form)):
@@ -241,7 +264,7 @@ def _bounded(free: SpectralPath, plan: Plan) -> Path:
         iteration = ProjectedGradient(form, step, name, accelerated=accelerated)
     least = 100 * np.finfo(to_host(form.data[:1, ...]).dtype).eps ** 0.75
     return _stepped(
-        iteration, Guide(free, stop), lambda: np.maximum(0.3 * free.noise[:, 0], least), plan
+        iteration, Guide(free, stop), lambda: np.maximum(0.3 * stop()[1] ** 0.5, least), plan
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from . import checks, fourier
-from .arrays import Array, Host, Shape, cast, dtype_of, flat, to_host
+from .arrays import Array, Host, Shape, cast, dtype_of, flat, like, to_host
 from .operators import Matrix, Operator, Product, Reshape, Sparse, as_operator
 
 _LARGEST_DENSE = 2048
@@ -43,6 +43,7 @@ class Prior(NamedTuple):
     null: Host
     penalty: Callable[[Host], Host]
     """L* L, on a batch of flat answers."""
+    floor: float = 0.0
 
 
 def as_smoothness(smooth: Any, operator: Operator) -> Any:
@@ -96,9 +97,10 @@ def _polynomials(order: int, shape: Shape, copies: int) -> Host:
 
 def _on_a_line(order: int, n: int, copies: int) -> Prior:
     def summed(u: Host) -> Host:
-        x = np.pad(u.reshape(len(u), copies, -1), [(0, 0), (0, 0), (order, 0)])
+        x = np.zeros((len(u), copies, n), np.result_type(u, float))
+        x[..., order:] = u.reshape(len(u), copies, -1)
         for _ in range(order):
-            x = np.cumsum(x, axis=-1, dtype=np.result_type(x, float))
+            x = np.cumsum(x, axis=-1)
         return flat(x - (x @ trend) @ trend.T)  # type: ignore[no-any-return]
 
     def gathered(x: Host) -> Host:
@@ -110,7 +112,8 @@ def _on_a_line(order: int, n: int, copies: int) -> Prior:
 
     def penalty(x: Host) -> Host:
         rough = np.diff(x.reshape(len(x), copies, n), order)
-        padded = np.pad(rough, [(0, 0), (0, 0), (order, order)])
+        padded = np.zeros((len(x), copies, n + order))
+        padded[..., order:n] = rough
         return np.asarray((-1) ** order * np.diff(padded, order).reshape(x.shape))
 
     trend = np.linalg.qr(_polynomials(order, (n,), 1).T)[0]
@@ -120,29 +123,43 @@ def _on_a_line(order: int, n: int, copies: int) -> Prior:
 
 def _on_a_grid(order: int, shape: Shape, copies: int, floor: float) -> Prior:
     """Differences with mirrored edges, which cosines diagonalise."""
-    waves = ((2 * np.sin(np.pi / 2 * np.arange(n) / n)) ** (2 * order) for n in shape)
-    gains = np.sqrt(sum(np.ix_(*waves)) + floor ** (2 * order))
-    inverse = np.divide(1, gains, np.zeros(shape), where=gains > 0)
 
-    def times(factors: Host, x: Host) -> Host:
-        c = fourier.cosine(x.reshape(-1, *shape), len(shape))
-        c *= factors
-        return np.asarray(fourier.cosine(c, len(shape), inverse=True).reshape(x.shape))
+    def gains(shape: Shape) -> Host:
+        waves = ((2 * np.sin(np.pi / 2 * np.arange(n) / n)) ** (2 * order) for n in shape)
+        return np.asarray(np.sqrt(sum(np.ix_(*waves)) + floor ** (2 * order)))
+
+    # A softened prior is not exact anyway, so its mirrors stand where the transforms are quick.
+    wide, ndim = tuple(map(fourier.fast_length, shape)) if floor else shape, len(shape)
+    inverse, own = gains(wide), gains(shape)
+    inverse = np.divide(1, inverse, np.zeros(wide), where=inverse > 0)
+    inside: Any = (..., *map(slice, shape))
+
+    def from_waves(u: Host) -> Host:
+        c = u.reshape(-1, *wide) * like(inverse, u)
+        return np.asarray(fourier.cosine(c, ndim, inverse=True)[inside].reshape(len(u), -1))
+
+    def to_waves(x: Host) -> Host:
+        padded = np.zeros((len(x) * copies, *wide), x.dtype)
+        padded[inside] = x.reshape(-1, *shape)
+        return np.asarray((fourier.cosine(padded, ndim) * like(inverse, x)).reshape(len(x), -1))
+
+    def rough(x: Host) -> Host:
+        return np.asarray((fourier.cosine(x.reshape(-1, *shape), ndim) * own).reshape(x.shape))
 
     null, size = _polynomials(order, shape, copies), copies * math.prod(shape)
 
     @functools.cache
     def free() -> Host:
         return np.asarray(
-            scipy.linalg.orth(times(gains, null).T, 1e-9) if floor or order > 1 else null.T[:, :0]
+            scipy.linalg.orth(rough(null).T, 1e-9) if floor or order > 1 else null.T[:, :0]
         )
 
     def penalty(x: Host) -> Host:
-        rough = times(gains, x)
-        return times(gains, rough - (rough @ free()) @ free().T)
+        c = rough(x)
+        c = (c - (c @ free()) @ free().T).reshape(-1, *shape) * own
+        return np.asarray(fourier.cosine(c, ndim, inverse=True).reshape(x.shape))
 
-    lift = functools.partial(times, inverse)
-    return Prior(_OnHost((size, size), lift, lift), null, penalty)
+    return Prior(_OnHost((size, copies * math.prod(wide)), from_waves, to_waves), null, penalty)
 
 
 def _from_a_matrix(L: Operator) -> Prior:
@@ -189,4 +206,6 @@ def prior(smooth: Differences | Operator, domain: Shape, floor: float = 0.0) -> 
             found = _on_a_grid(smooth.order, shape, copies, floor)
     else:
         found = _from_a_matrix(smooth)
-    return found._replace(lift=Product(Reshape(found.lift.codomain, domain), found.lift))
+    return found._replace(
+        lift=Product(Reshape(found.lift.codomain, domain), found.lift), floor=floor
+    )

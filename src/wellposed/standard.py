@@ -62,6 +62,8 @@ class Standard:
     """The smoothness prior that `lift` stands for."""
     free: int = 0
     """The directions that a prior leaves unpenalised; `observations` does not count them."""
+    steep: bool = False
+    """Whether a prior sets the leading eigenvalues far apart."""
     colour: Host | None = None
     """The noise's relative standard deviations, where a method's own scaling makes them unequal."""
 
@@ -125,6 +127,7 @@ class Standard:
             lift=Product(IdentityLess(Product(fit, A)), prior.lift),
             direct=_after(fit, self.reduce),
             free=rank,
+            steep=not prior.floor,
         )
 
     def again(self, whitened: Array) -> Standard:

@@ -36,7 +36,7 @@ def test_abel_projects_a_gaussian(center, off):
 def test_abel_diagonalises_itself(center, off):
     A, y = Abel((4, 21), center, 2.0), np.random.default_rng(1).standard_normal((3, 4, 21))
     parts = A.diagonalise(y)
-    assert off(parts.synthesise(parts.values * parts.analyse(y)), A.adjoint(y)) < 1e-4
+    assert off(parts.synthesise(np.tile(parts.values, 4) * parts.analyse(y)), A.adjoint(y)) < 1e-4
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])

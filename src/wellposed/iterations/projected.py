@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, cast, dtype_of, like, namespace, to_host
 from ..operators import Diagonal
 from ..standard import Standard
+from ..threads import entrywise
 from .base import Iteration, Step, momenta, tiled
 
 
@@ -27,6 +30,23 @@ def standard_bounds(form: Standard) -> tuple[Array, Array]:
     return ends[0], ends[1]
 
 
+def _pull(momentum: float, gain: float, data: Array, fitted: Array, before: Array) -> Array:
+    """The residual at the point ahead, times the step."""
+    return (data - fitted - momentum * (fitted - before)) * gain
+
+
+def _moved(
+    momentum: float, x: Array, before: Array, low: Array, high: Array, step: Array, index: Any
+) -> Array:
+    """The point ahead plus `step`, within the bounds."""
+    xp, moved = namespace(x), x[index] - before[index]
+    moved *= momentum
+    moved += x[index]
+    moved += step
+    moved = moved if low is None else xp.maximum(moved, low[index])
+    return moved if high is None else xp.minimum(moved, high[index])
+
+
 class ProjectedGradient(Iteration):
     """x <- v + step A* (y - A v), clipped to the bounds, where v is x or ahead of it."""
 
@@ -40,18 +60,19 @@ class ProjectedGradient(Iteration):
 
     def steps(self, data: Array) -> Iterator[Step]:
         xp, A, rescale = namespace(data), self.form.operator, self.form.rescale
-        low, high = (tiled(end, data.shape[0]) for end in self._bounds)
-        x = cast(np.zeros((data.shape[0], *A.domain)), dtype_of(data), data)
+        shape, gain = (data.shape[0], *A.domain), self._step / rescale
+        low, high = (
+            None if end is None else xp.broadcast_to(tiled(end, shape[0]), shape)
+            for end in self._bounds
+        )
+        x = cast(np.zeros(shape), dtype_of(data), data)
         fitted = xp.zeros_like(data)
         yield (before := Step(x, fitted, 0.0))
         for momentum, clock in momenta(accelerated=self._accelerated):
             # A is linear, so the prediction ahead needs no product of its own.
-            ahead = (1 + momentum) * fitted - momentum * before.fitted if momentum else fitted
-            moved = A.adjoint((data - ahead) * (self._step / rescale))
-            moved += (1 + momentum) * x - momentum * before.x if momentum else x
-            before = Step(x, fitted, clock)
-            x = moved if low is None else xp.maximum(moved, low)
-            x = x if high is None else xp.minimum(x, high)
+            pull = entrywise(partial(_pull, momentum, gain), data, fitted, before.fitted)
+            moved = A.adjoint_then(pull, partial(_moved, momentum, x, before.x, low, high))
+            before, x = Step(x, fitted, clock), moved
             fitted = A.forward(x) if rescale == 1 else A.forward(x) / rescale
             yield Step(x, fitted, clock * self._step)
 

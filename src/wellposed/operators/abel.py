@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 from numbers import Real
 from typing import Any
 
@@ -32,10 +31,14 @@ def _ramps(x: Host, top: Host) -> Host:
 def _projection(columns: int, center: float, *, weighted: bool) -> tuple[Host, Host]:
     """The matrix and the unknowns' scale. Each is a tent two pixels wide, folded at the axis."""
     radii, shares = _radii(columns, center)
-    x = abs(np.arange(columns) - center)[:, None]
-    tents = _ramps(x, radii + 1) - 2 * _ramps(x, radii) + _ramps(x, radii - 1)
+    x, place = np.unique(abs(np.arange(columns) - center), return_inverse=True)
+    x = x[:, None]
+    # Neighbouring tents share their cones, and mirrored columns their values.
+    tops, which = np.unique(radii + np.array([[1], [0], [-1]]), return_inverse=True)
+    cones = _ramps(x, tops)
+    tents = cones[:, which[0]] - 2 * cones[:, which[1]] + cones[:, which[2]]
     tents[:, :2] += _ramps(x, 1 - radii[:2])
-    entries = np.maximum(tents, 0) * shares
+    entries = (np.maximum(tents, 0) * shares)[place]
     scale = np.sqrt(entries.sum(axis=0)) if weighted else np.ones(len(radii))
     return entries / scale, scale
 
@@ -90,6 +93,9 @@ class Abel(Operator):
         """The unknowns over f."""
         return np.asarray(self._cached(_projection)[1])
 
+    def magnitude(self, beside: Array) -> float:  # noqa: ARG002
+        return float(self._spacing * self.codomain[-1] ** (0.5 if self._weighted else 1))
+
     def forward(self, x: Array) -> Array:
         return x @ like(self._cached(_projection)[0], x).T * self._spacing
 
@@ -102,7 +108,7 @@ class Abel(Operator):
         xp, rows = namespace(beside), self.codomain[:-1]
         U, s, V = (like(part, beside) for part in self._cached(_factors))
         return Diagonalised(
-            xp.tile(s * self._spacing, (math.prod(rows),)),
+            s * self._spacing,
             lambda y: flat(y @ U),
             lambda c: xp.reshape(c, (-1, *rows, s.shape[0])) @ V.T,
         )

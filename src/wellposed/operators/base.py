@@ -53,7 +53,8 @@ class Diagonalised:
     """A = U diag(values) V*, where U and V have orthonormal columns.
 
     `analyse` applies U* to a batch and gives rows; `synthesise` applies V to rows. A value may
-    be complex, and may stand for `multiplicity` directions, as in half of a real FFT.
+    be complex, and may stand for `multiplicity` directions, as in half of a real FFT. Where
+    the rows are several times as long as `values`, those repeat, as for a picture's colours.
     """
 
     values: Array

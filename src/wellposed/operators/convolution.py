@@ -132,10 +132,10 @@ class Convolution(Operator):
         transfer = fourier.transform(like(wrapped, beside), size)
         shape, root = self.codomain[: -len(size)] + tuple(transfer.shape), math.prod(size) ** 0.5
         return Diagonalised(
-            xp.reshape(xp.broadcast_to(transfer, shape), (-1,)),
+            xp.reshape(transfer, (-1,)),
             lambda y: flat(fourier.transform(y, size)) / root,
             lambda c: fourier.restore(xp.reshape(c * root, (-1, *shape)), size, real=real),
-            np.broadcast_to(_halves(size), shape).ravel() if real else None,
+            np.broadcast_to(_halves(size), transfer.shape).ravel() if real else None,
         )
 
     def _by_cosines(self, psf: Host, beside: Array) -> Diagonalised:
@@ -144,7 +144,7 @@ class Convolution(Operator):
             waves = np.cos(np.pi / n * np.outer(np.arange(w) - w // 2, np.arange(n)))
             gains = np.tensordot(gains, waves, (0, 0))
         return Diagonalised(
-            like(np.broadcast_to(gains, self.codomain).ravel(), beside),
+            like(gains.ravel(), beside),
             lambda y: flat(fourier.cosine(y, ndim)),
             lambda c: fourier.cosine(c.reshape(-1, *self.domain), ndim, inverse=True),
         )

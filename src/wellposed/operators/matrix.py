@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
 import numpy as np
+import scipy
 
-from .. import checks
-from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, to_host
+from .. import checks, threads
+from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, joined, to_host
 from ..lazy import cached_property
 from .base import Operator
 
@@ -64,17 +66,41 @@ class Sparse(Operator):
             )
 
     @cached_property
-    def _transposed(self) -> Any:
-        return self.entries.T
+    def _blocks(self) -> list[tuple[slice, Any, Any]]:
+        """Runs of rows to multiply side by side, each with its matrix and the transpose.
+
+        Their number ignores the thread count, so results do too.
+        """
+        whole, (rows, columns) = self.entries, self.shape
+        count = 2 ** int(math.log2(np.clip(whole.nnz / max(2**18, 4 * columns), 1, 8)))
+        if count == 1:
+            return [(slice(None), whole, whole.T)]
+        starts = whole.indptr.searchsorted(np.arange(count) * whole.nnz // count)
+        blocks = []
+        for first, end in itertools.pairwise([*starts, rows]):
+            pointers = whole.indptr[first : end + 1]
+            own = slice(pointers[0], pointers[-1])
+            block = scipy.sparse.csr_array((end - first, columns), dtype=whole.dtype)
+            for view in (block, transposed := block.T):  # The constructor would copy the entries.
+                view.data, view.indices = whole.data[own], whole.indices[own]
+                view.indptr = pointers - pointers[0]
+            blocks.append((slice(first, end), block, transposed))
+        return blocks
 
     def matrix(self, beside: Array) -> Array:
         return cast(self.entries.toarray(), dtype_of(beside), beside)
 
     def forward(self, x: Array) -> Array:
-        return cast((self.entries @ to_host(x).T).T, dtype_of(x), x)
+        host = to_host(x).T
+        parts = threads.spread(lambda block: block[1] @ host, self._blocks)
+        return cast(joined(parts).T, dtype_of(x), x)
 
     def adjoint(self, y: Array) -> Array:
-        return conj(cast((self._transposed @ to_host(conj(y)).T).T, dtype_of(y), y))
+        host = to_host(conj(y)).T
+        total, *parts = threads.spread(lambda block: block[2] @ host[block[0]], self._blocks)
+        for part in parts:
+            total += part
+        return conj(cast(total.T, dtype_of(y), y))
 
     def non_negative(self, beside: Array) -> bool:  # noqa: ARG002
         return bool(self.entries.min() >= -1e-5 * self.entries.max())

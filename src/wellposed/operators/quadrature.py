@@ -29,10 +29,10 @@ def _values(kernel: Callable[..., Any], s: Any, t: Host) -> Host:
 
 def _rule(edges: Host) -> tuple[Host, Host]:
     """Gauss's points and weights between the edges, less any that round onto an edge."""
-    half = np.diff(edges)[:, None] / 2
-    t = edges[:-1, None] + half * (1 + _GAUSS[0])
-    inside = (t > edges[:-1, None]) & (t < edges[1:, None])
-    return t[inside], (half * _GAUSS[1])[inside]
+    half = (edges[1:] - edges[:-1]) / 2
+    t = edges[:-1] + half * (1 + _GAUSS[0][:, None])
+    inside = (t > edges[:-1]) & (t < edges[1:])
+    return t[inside], (half * _GAUSS[1][:, None])[inside]
 
 
 class Quadrature(Matrix):
@@ -77,10 +77,9 @@ class Quadrature(Matrix):
         knots = np.r_[self.nodes, np.add.outer(ends, near).ravel()]
 
         def row(s: Any) -> Host:
-            edges = np.r_[knots, s + near] if on_line else knots
-            t, weights = _rule(
-                np.unique(edges.clip(ends[0], min(s, ends[1]) if volterra else ends[1]))
-            )
+            edges = np.concatenate([knots, s + near]) if on_line else knots
+            last = min(s, ends[1]) if volterra else ends[1]
+            t, weights = _rule(np.sort(edges.clip(ends[0], last), kind="stable"))
             if not t.size:
                 return np.zeros(size)
             values = _values(kernel, s, t) * weights
@@ -89,7 +88,7 @@ class Quadrature(Matrix):
                     f"The kernel is NaN or infinite at s = {s}, t = {t[bad.argmax()]:.6g}. "
                     "Check the domain; if the integral ends at t = s, pass volterra=True."
                 )
-            place = np.interp(t, self.nodes, np.arange(size))
+            place = ((t - self.nodes[0]) / self.width).clip(0, size - 1)
             left = np.minimum(place.astype(int), size - 2)
             entries = np.zeros(size, values.dtype)
             np.add.at(entries, left, values * (left + 1 - place))

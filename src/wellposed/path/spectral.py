@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import whiteness
 from ..arrays import Array, Host, joined
 from ..lazy import cached_property
 from ..methods import METHODS
@@ -131,6 +132,16 @@ class SpectralPath(Path):
     def distance(self, index: int) -> Host:
         Q = self.filtered.Q
         return total(self.spectrum.values * (Q - Q[:, index, None]) ** 2, self.spectrum.energy)
+
+    @cached_property
+    def colouring(self) -> Host:
+        if not isinstance(self.spectrum, Decomposed) or self.form.reduce:
+            return super().colouring
+        left = 1 - self.spectrum.values * self.filtered.Q
+        parts = max(1, len(self.steps) * math.prod(self.form.data.shape) // 2**20)
+        some = np.array_split(left, min(parts, len(self.steps)), axis=1)
+        found = (whiteness.colouring(self.spectrum.residuals(part)) for part in some)
+        return np.hstack([values.reshape(self.members, -1) for values in found])
 
     @cached_property
     def _passed(self) -> Host:

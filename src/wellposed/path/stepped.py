@@ -29,7 +29,7 @@ class Guide(NamedTuple):
 
     path: SpectralPath
     stop: Callable[[], tuple[Host, Host, Host]]
-    """Gives each member's clock, residual and degrees of freedom there."""
+    """Gives each member's clock, noise variance and degrees of freedom there."""
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,13 @@ class SteppedPath(Path):
         steps = grid[: max(np.sum(grid <= last), 1)].clip(max=self.max_steps)
         if self.horizon >= self.max_steps > steps[-1] and grid[-1] > steps[-1]:
             steps = np.append(steps, self.max_steps)
-        for k in steps:
+        for k in steps.tolist():
             self.run.record(int(k))
         return np.asarray(steps[: np.sum(steps < self.run.end) + 1])
 
     @cached_property
     def _records(self) -> list[Record]:
-        return [self.run.record(int(k)) for k in self.steps]
+        return [self.run.record(int(k)) for k in self.steps.tolist()]
 
     @cached_property
     def clock(self) -> Host:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,60 +28,57 @@ class Explanations(NamedTuple):
     """The noise's variance, in the member's own unit."""
 
 
-class Evidence:
-    """The posterior over the models, for a batch.
+class Evidence(NamedTuple):
+    """Draws from the posterior over the models, for a batch."""
 
-    `ceiling` bounds each member's noise variance from above, and `stated` is a claim about its
-    standard deviation. Both count as evidence, and the data can overrule them.
-    """
+    bands: Bands
+    unit: Host
+    """Each member's unit of power."""
+    white: Host
+    """Each member's probability that its noise is white."""
+    parts: list[tuple[Rows, Explanations]]
+    """Members that were weighed together, and their explanations."""
 
-    def __init__(self, bands: Bands, ceiling: Host, stated: Host | None) -> None:
+    @classmethod
+    def of(cls, bands: Bands, ceiling: Host, stated: Host | None) -> Evidence:
+        """Weigh the models.
+
+        `ceiling` bounds each member's noise variance from above, and `stated` is a claim about its
+        standard deviation. Both count as evidence, and the data can overrule them.
+        """
         energy, counts = bands.energy, bands.counts
         power = energy / np.maximum(counts, 0.5)
         peak = power.max(axis=1) + 1e-200
-        self.unit = np.maximum(energy[:, -4:].sum(axis=1) / counts[-4:].sum(), 1e-31 * peak)
-        peak /= self.unit
-        power /= self.unit[:, None]
-        power = np.maximum(power, 1e-32 * peak[:, None], out=power)
-        self._power, bound = power.astype("f4"), ceiling / self.unit
-        self._ceiling = np.log(bound + 1e-30) if np.isfinite(bound).all() else None
-        self._claim = None if stated is None else 2 * np.log(stated / self.unit**0.5 + 1e-30)
-        # Only strengths near the data's own range of power have any chance.
-        span, above = np.log(peak), _FAR_ABOVE
-        if len(counts) > 7:
-            # While the power is still falling at the end, the noise may lie well below it.
-            above -= (_FAR_ABOVE - _ABOVE) * (power[:, -7:-4].sum(axis=1) < 3 * math.exp(0.7))
-        if counts[-1] >= 0.5:
-            above = np.maximum(above, 3 - np.log(power[:, -1]))
-        self._low = np.maximum((span - _BELOW) // (2 * STRENGTH_STEP), 0).astype(int) * 2
-        self._high = np.minimum((span + above) // STRENGTH_STEP, 49).astype(int) | 1
-        # A faint band that would make the answer far larger is the operator's error, not signal.
-        size, so_far = (energy[:, :-1] / bands.values[:-1]).cumsum(axis=1), energy.cumsum(axis=1)
-        credible = power > 10  # Nor is one near the last bands' level ever a peak.
-        credible[:, 1:-1] &= np.logical_and.accumulate(
-            (energy[:, 1:-1] >= 1e-3 * so_far[:, :-2]) | (size[:, 1:] < 5 * size[:, :-1]), axis=1
-        )
+        unit = np.maximum(energy[:, -4:].sum(axis=1) / counts[-4:].sum(), 1e-31 * peak)
+        peak /= unit
+        power /= unit[:, None]
+        power, bound = np.maximum(power, 1e-32 * peak[:, None]).astype("f4"), ceiling / unit
+        limit = np.log(bound + 1e-30) if np.isfinite(bound).all() else None
+        claim = None if stated is None else 2 * np.log(stated / unit**0.5 + 1e-30)
         # Data with under a millionth of noise are computed, and their operator is exact too.
-        noisy = ceiling * (1e12 * counts.sum()) > so_far[:, -1]
-        credible[:, :-1] |= ~noisy[:, None]
-        # No chance lifts noise five deviations high.
-        self._chance = np.where(credible, np.float32(25), np.float32(np.inf))
+        noisy = ceiling * (1e12 * counts.sum()) > energy.sum(axis=1)
         most = _MOST_OVER_CEILING * np.minimum(np.maximum(bound, 6e-6), 1e26)
-        self._most = np.maximum(most, _OPERATOR_ERROR * peak * noisy).astype("f4")
-        self.white = np.zeros(len(power))
-        """Each member's probability that its noise is white, once it has been explained."""
-        self._models = Models(bands, self._low.min(), self._high.max() + 1)
+        most = np.maximum(most, _OPERATOR_ERROR * peak * noisy).astype("f4")
+        chance, (low, high) = _chance(bands, power, noisy), _strengths(counts, power, peak)
+        models = Models(bands, low.min(), high.max() + 1)
+        white, parts = np.empty(len(unit)), []
+        for rows, part in _alike(low, high, models.strength):
+            known = (None if value is None else value[rows] for value in (limit, claim))
+            drawn, variance = models.draw(part, power[rows], *known)
+            white[rows] = models.white[drawn].sum(axis=0) / len(drawn)
+            variance = np.minimum(variance, most[rows])
+            parts.append((rows, _explained(models, drawn, variance, power[rows], chance[rows])))
+        return cls(bands, unit, white, parts)
 
     def apply(self, work: Callable[[Rows, Explanations], Host]) -> Host:
         """`work` of some members and their explanations, joined over the whole batch."""
-        if len(self.unit) == 1:
-            return work(slice(None), self._explain(slice(None), slice(None)))
-        keys, strength, chunks, found = 64 * self._low + self._high, self._models.strength, [], []
-        for key in np.unique(keys):
-            chunks.append(rows := np.flatnonzero(keys == key))
-            part = np.flatnonzero((key // 64 <= strength) & (strength <= key % 64))
-            found.append(work(rows, self._explain(rows, part)))
-        return np.asarray(np.concatenate(found)[np.argsort(np.concatenate(chunks))])
+        found = [work(*part) for part in self.parts]
+        if len(found) == 1:
+            return found[0]
+        whole = np.empty((len(self.unit), *found[0].shape[1:]), found[0].dtype)
+        for (rows, _), values in zip(self.parts, found, strict=True):
+            whole[rows] = values
+        return whole
 
     def explanations(self) -> Explanations:
         """Those of every member, with the noise in the data's units."""
@@ -89,25 +86,59 @@ class Evidence:
         ratio, noise = np.moveaxis(both, 0, 2)
         return Explanations(ratio.astype(float), noise * self.unit[:, None])
 
-    def _explain(self, rows: Rows, part: Rows) -> Explanations:
-        """Draw from the posterior over some of the models, for some of the members."""
-        models, power = self._models, self._power[rows]
-        ceiling, claim = (None if v is None else v[rows] for v in (self._ceiling, self._claim))
-        drawn, variance = models.draw(part, power, ceiling, claim)
-        self.white[rows] = models.white[drawn].sum(axis=0) / len(drawn)
-        ratio, noise, trust = (
-            table.take(drawn, axis=0) for table in (models.ratio, models.noise, models.trust)
-        )
-        noise *= np.minimum(variance, self._most[rows])[..., None]
-        seen = power / noise
-        # Where a band is measured better than the model predicts it, its own power prevails.
-        own = np.maximum(seen, 1)
-        own -= 1
-        own -= ratio
-        own *= trust
-        ratio += own
-        seen -= self._chance[rows]
-        return Explanations(np.maximum(ratio, seen, out=ratio), noise)
+
+def _strengths(counts: Host, power: Host, peak: Host) -> tuple[Host, Host]:
+    """The lowest and the highest strength that has any chance: those near the range of power."""
+    span, above = np.log(peak), _FAR_ABOVE
+    if len(counts) > 7:
+        # While the power is still falling at the end, the noise may lie well below it.
+        above -= (_FAR_ABOVE - _ABOVE) * (power[:, -7:-4].sum(axis=1) < 3 * math.exp(0.7))
+    if counts[-1] >= 0.5:
+        above = np.maximum(above, 3 - np.log(power[:, -1]))
+    low = np.maximum((span - _BELOW) // (2 * STRENGTH_STEP), 0).astype(int) * 2
+    return low, np.minimum((span + above) // STRENGTH_STEP, 49).astype(int) | 1
+
+
+def _alike(low: Host, high: Host, strength: Host) -> Iterator[tuple[Rows, Rows]]:
+    """The members with one range of strengths, and the models in that range."""
+    keys = 64 * low + high
+    if len(keys) == 1:
+        yield slice(None), slice(None)
+        return
+    for key in np.unique(keys):
+        within = (key // 64 <= strength) & (strength <= key % 64)
+        yield np.flatnonzero(keys == key), np.flatnonzero(within)
+
+
+def _chance(bands: Bands, power: Host, noisy: Host) -> Host:
+    """How many times the noise's variance a band's power can be without being signal."""
+    # A faint band that would make the answer far larger is the operator's error.
+    energy = bands.energy[:, :-1]
+    size, so_far = (energy / bands.values[:-1]).cumsum(axis=1), energy.cumsum(axis=1)
+    credible = power > 10  # Nor is one near the last bands' level ever a peak.
+    credible[:, 1:-1] &= np.logical_and.accumulate(
+        (energy[:, 1:] >= 1e-3 * so_far[:, :-1]) | (size[:, 1:] < 5 * size[:, :-1]), axis=1
+    )
+    credible[:, :-1] |= ~noisy[:, None]
+    return np.where(credible, np.float32(25), np.float32(np.inf))  # Five deviations.
+
+
+def _explained(
+    models: Models, drawn: Host, variance: Host, power: Host, chance: Host
+) -> Explanations:
+    ratio, noise, trust = (
+        table.take(drawn, axis=0) for table in (models.ratio, models.noise, models.trust)
+    )
+    noise *= variance[..., None]
+    seen = power / noise
+    # Where a band is measured better than the model predicts it, its own power prevails.
+    own = np.maximum(seen, 1)
+    own -= 1
+    own -= ratio
+    own *= trust
+    ratio += own
+    seen -= chance
+    return Explanations(np.maximum(ratio, seen, out=ratio), noise)
 
 
 def noise_variance(bands: Bands, found: Explanations, ceiling: Host) -> Host:

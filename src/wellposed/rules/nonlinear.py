@@ -17,10 +17,8 @@ def within_bounds(path: SteppedPath) -> Choice:
     Bounds regularise too, so their best time is later: how much, the residual tells.
     """
     assert path.guide is not None
-    guide, residual, dof = (part[:, None] for part in path.guide.stop())
-    # What the unbounded fit leaves counts as noise here, since it holds the model's error too.
-    left = residual / np.maximum(path.observations - dof, 1)
-    variance, clock = np.maximum(path.noise**2, left)[:, 0], path.clock
+    guide, variance, dof = path.guide.stop()
+    guide, dof, clock = guide[:, None], dof[:, None], path.clock
     # The more directions are fitted, the less of the stop's time is chance.
     latest = guide * (_SOON + _LATEST / (1 + dof / 30))
     allowed = (clock >= _EARLIEST * guide) & (clock <= latest)

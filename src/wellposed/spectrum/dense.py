@@ -40,6 +40,11 @@ class Decomposed(Spectrum):
         rest += data
         return rest
 
+    def residuals(self, left: Host) -> Array:
+        """Each member's residuals, one for each row of `left`: its share of each direction."""
+        r = like(left * self._z[:, None], self._U) @ self._U.T + self._rest()[:, None, :]
+        return namespace(r).reshape(r, (-1, *self._form.operator.codomain))
+
     @cached_property
     def outside(self) -> Host:  # type: ignore[override]
         form = self._form

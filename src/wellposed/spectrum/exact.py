@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, conj, epsilon, like, namespace, to_host
+from ..arrays import Array, conj, epsilon, flat, like, namespace, to_host
 from ..operators.base import Diagonalised
 from ..standard import Standard
 from .base import Filter, Spectrum, Trace, binned
@@ -14,12 +14,14 @@ class Exact(Spectrum):
     """Closed form through an FFT, a DCT or their like. Curves use binned eigenvalues."""
 
     def __init__(self, form: Standard, diagonal: Diagonalised) -> None:
-        xp = namespace(form.data)
-        self._diagonal, self._z = diagonal, diagonal.analyse(form.data)
+        xp, size = namespace(form.data), diagonal.values.shape[0]
+        z = diagonal.analyse(form.data)
+        self._diagonal, self._z = diagonal, xp.reshape(z, (z.shape[0], -1, size))
         self._s = diagonal.values / form.rescale
         lam = to_host(xp.abs(self._s)).astype(float) ** 2
-        counts = np.ones(lam.size) if diagonal.multiplicity is None else diagonal.multiplicity
-        energy = to_host(xp.abs(self._z) ** 2) * counts
+        counts = np.ones(size) if diagonal.multiplicity is None else diagonal.multiplicity
+        energy = to_host(xp.sum(xp.abs(self._z) ** 2, axis=1)) * counts
+        counts = counts * self._z.shape[1]
         self._kept = lam > (4 * epsilon(form.data)) ** 2 * lam.max()
         self._lam = np.where(self._kept, lam, lam.max())
         self.values, weights, *rows = binned(self._lam, counts * self._kept, *energy * self._kept)
@@ -34,4 +36,5 @@ class Exact(Spectrum):
 
     def synthesise(self, Q: Filter) -> Array:
         factors = Q(self._lam, self.energy) * self._kept
-        return self._diagonal.synthesise(self._z * conj(self._s) * like(factors, self._z))
+        gains = conj(self._s) * like(factors, self._z)
+        return self._diagonal.synthesise(flat(self._z * gains[:, None, :]))

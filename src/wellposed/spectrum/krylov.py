@@ -24,11 +24,10 @@ _LARGEST_ORTHOGONAL = 2**17
 
 def _run(form: Standard, start: Array, *, keep: bool) -> Bidiagonal:
     # Blurred pictures have dense spectra, on which orthogonality is lost only slowly.
-    orthogonal = form.operator.shape[1] <= _LARGEST_ORTHOGONAL and form.density is None
-    orthogonal &= (
-        len(form.operator.codomain) == 1 or form.operator.shape[1] <= 4096 or bool(form.free)
-    )
-    halved = form.operator.gram is not None and form.rescale == 1 and not orthogonal
+    A, size = form.operator, form.operator.shape[1]
+    graded = len(A.codomain) == 1 or size <= 4096 or form.steep
+    orthogonal = graded and size <= _LARGEST_ORTHOGONAL and form.density is None
+    halved = A.gram is not None and form.rescale == 1 and not orthogonal
     kind = GramBidiagonal if halved else Bidiagonal
     return kind(form.operator, form.rescale, start, orthogonal=orthogonal, keep=keep)
 

@@ -44,6 +44,7 @@ def low_rank(form: Standard) -> LowRank | None:
     diagonal = A.diagonalise(y)
     if diagonal is not None and diagonal.multiplicity is None:
         s = to_host(diagonal.values).astype(float) / form.rescale
+        s = np.resize(s, diagonal.analyse(y[:1, ...]).shape[1])
         kept = np.argsort(-np.abs(s))[: np.sum(np.abs(s) > _NEGLIGIBLE * np.abs(s).max())]
         if not 0 < len(kept) <= 2 * _LARGEST_RANK:
             return None

@@ -34,8 +34,8 @@ class Truth:
         """The eigenvalues at which `deviations` are given. The first stands for all below."""
         self._evidence = None
         if lam.size:
-            _, bands, evidence = judge(self.path, self.path.form.noise)
-            self._evidence = bands, evidence.explanations()
+            _, evidence = judge(self.path, self.path.form.noise)
+            self._evidence = evidence.bands, evidence.explanations()
         self.path.release()
 
     def deviations(self, member: int) -> Host:
@@ -50,11 +50,8 @@ class Truth:
         variance = np.mean(share * (share * power + noise), axis=0) / lam
         # What the stop took for coloured noise, far above the floor, may be signal after all.
         floor = np.median(found.noise[:, member, -1])
-        variance = (
-            np.where(power > 100 * floor, np.maximum(variance, power / lam), variance)
-            if not bands.estimated
-            else variance
-        )
+        if not bands.estimated:
+            variance = np.where(power > 100 * floor, np.maximum(variance, power / lam), variance)
         # A band must allow for the detail that the data cannot rule out.
         clock, unseen = self._clock[member], lam * self._clock[member] < 1
         ndim = len(self.path.form.problem.operator.grid)
