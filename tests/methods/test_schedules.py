@@ -9,7 +9,8 @@ def test_a_long_schedule_is_the_recurrence_at_every_eigenvalue(seed):
     steps = 10 ** np.random.default_rng(seed).uniform(-2, 0.25, 3000)
     lam, Q, want = np.append(np.geomspace(1e-18, 1, 200), 0), np.zeros(201), [np.zeros(201)]
     for step in steps:
-        want.append(Q := Q + step * (1 - lam * Q))
+        Q = Q + step * (1 - lam * Q)
+        want.append(Q)
     counts = [0, 1, 2, 57, 3000]
     assert np.allclose(wp.Multistep(steps).filter(lam, counts), np.array(want)[counts], 1e-10, 0)
 

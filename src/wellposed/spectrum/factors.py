@@ -15,6 +15,7 @@ from .. import threads
 from ..arrays import Array, Host, cast, conj, dtype_of, epsilon, flat, like, namespace, to_host
 from ..lazy import cached_property
 from ..standard import Standard
+from .orthonormal import orthonormal
 
 _FIRST_RANK = 32
 _SQUARED_FLOOR = 1e-11
@@ -111,22 +112,18 @@ class Sketch(Whole):
         have = coarser.rank if coarser else 0
         self.rank: int = min(max(2 * have, _FIRST_RANK), *A.shape)
         draw = _small_draws if A.shape[1] <= 1024 else _draws
-        self._rough, sizes = self._range(
-            cast(draw(have, self.rank - have, *A.domain), dtype_of(y), y)
-        )
-        self._size: float = coarser._size if coarser else float(abs(sizes[0, 0])) or 1
-        self.fall = float(abs(sizes[-1, -1])) / self._size
+        x = cast(draw(have, self.rank - have, *A.domain), dtype_of(y), y)
+        self._rough, sizes = self._range(x, passes=1)
+        self._size: float = coarser._size if coarser else float(sizes[0]) or 1
+        self.fall = float(sizes[-1]) / self._size
         """A few times its last singular value over its first."""
 
-    def _range(self, x: Array) -> tuple[Array, Array]:
-        """Orthonormal rows for what A x adds to the coarser sketch, and QR's triangle."""
-        form, xp, coarser = self._form, namespace(x), self._coarser
+    def _range(self, x: Array, passes: int) -> tuple[Array, Array]:
+        """`orthonormal` of A x, past the coarser sketch."""
+        form, coarser = self._form, self._coarser
         rows = flat(form.operator.forward(x))
         rows = rows if form.rescale == 1 else rows / form.rescale
-        rows = xp.concat([coarser._sides[0], rows]) if coarser else rows
-        with threads.for_lapack(math.prod(rows.shape)):
-            left, triangle = xp.linalg.qr(rows.T)
-        return left.T[-x.shape[0] :, :], triangle
+        return orthonormal(rows, coarser._sides[0] if coarser else None, passes)
 
     def _seen(self, rows: Array) -> Array:
         A, rescale = self._form.operator, self._form.rescale
@@ -139,7 +136,7 @@ class Sketch(Whole):
         left, right = self._rough, self._seen(self._rough)
         # A power step takes the leading directions' error from the first order to the third.
         if self.fall > max(1e-8, 10 * epsilon(left)):
-            left = self._range(right)[0]
+            left = self._range(right, passes=2)[0]
             right = self._seen(left)
         if not self._coarser:
             return left, flat(right)
@@ -166,9 +163,12 @@ class Sketch(Whole):
 def sketched(form: Standard, fall: float, largest: int) -> Sketch | None:
     """A sketch whose singular values fall this far, if one of at most the `largest` rank does."""
     sketch, fall = Sketch(form), max(fall, 10 * epsilon(form.whitened))
+    gain = 0.0
     while sketch.fall > fall and sketch.rank < min(form.operator.shape):
-        # Give up early where the fall so far could not arrive in time.
-        if 2 * sketch.rank > largest or (sketch.rank >= 64 and sketch.fall > fall**0.4):
+        # Give up once even a geometric fall from here on would arrive too late.
+        left = largest / sketch.rank
+        if left < 2 or sketch.fall * gain ** (2 * left - 2) > fall:
             return None
-        sketch = Sketch(form, sketch)
+        before, sketch = sketch.fall, Sketch(form, sketch)
+        gain = sketch.fall / before
     return sketch
