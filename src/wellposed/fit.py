@@ -65,8 +65,9 @@ class Fit:
         x = self._shown(solution)
         return x if self._view.constant is None else x + self._view.constant
 
-    def _gathered(self, part: Callable[[Run], Host]) -> Host:
-        return np.concatenate([part(run) for run in self._runs])
+    def _gathered(self, part: Callable[[Run], Any]) -> Host:
+        """A value for each member, from one for each of a run's members or one for them all."""
+        return np.concatenate([np.broadcast_to(part(run), len(run.steps)) for run in self._runs])
 
     def viewed(self, view: View, grid: Any = None, details: Any = (), *, subject: Subject) -> Self:
         """The same fit as a task presents it."""
@@ -111,17 +112,14 @@ class Fit:
     @property
     def dimension(self) -> Any:
         """The dimension of the basis that the data were projected on; None without one."""
-        sizes = self._gathered(lambda run: np.full(len(run.steps), run.path.form.operator.shape[0]))
+        sizes = self._gathered(lambda run: run.path.form.operator.shape[0])
         return None if self._problem.basis is None else self._problem.layout.per_member(sizes)
 
     @property
     def smooth(self) -> Any:
         """The order of the differences that were penalised: 0 for none, or for a matrix."""
-
-        def order(run: Run) -> Host:
-            return np.full(len(run.steps), getattr(run.path.form.smooth, "order", 0))
-
-        return self._problem.layout.per_member(self._gathered(order))
+        orders = self._gathered(lambda run: getattr(run.path.form.smooth, "order", 0))
+        return self._problem.layout.per_member(orders)
 
     @property
     def method(self) -> str:
@@ -176,14 +174,10 @@ class Fit:
     def misfit(self) -> Any:
         """The root mean square of the residual, in the units of `noise`."""
         r = self._residuals
-        n = self._gathered(
-            lambda run: np.full(len(run.steps), run.path.form.problem.noise.observations)
-        )
+        n = self._gathered(lambda run: run.path.form.problem.noise.observations)
         unit = magnitudes(r)
-        size = np.sqrt(squared_norms(r / each(unit, r)) / n) * (
-            unit / self._problem.noise.reference
-        )
-        return self._problem.layout.per_member(size)
+        size = np.sqrt(squared_norms(r / each(unit, r)) / n)
+        return self._problem.layout.per_member(size * (unit / self._problem.noise.reference))
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:

@@ -48,16 +48,14 @@ def _share_of_freedom(run: Run) -> Host:
 
 def _coloured(fit: Fit) -> Host:
     """Whether each residual is far from white, for a reason other than the fit itself."""
-    residuals, n = (
-        fit._residuals,
-        fit._gathered(lambda r: np.full(len(r.steps), r.path.observations)),
-    )
+    residuals, n = fit._residuals, fit._gathered(lambda run: run.path.observations)
     coloured = whiteness.correlation(residuals) > np.maximum(0.3, 4 / np.sqrt(n))
     if coloured.any():
         # What is left of exact data, or of data that are mostly fitted, is never white.
-        coloured &= np.ravel(fit.misfit) > epsilon(residuals) ** 0.5 * magnitudes(
-            fit._problem.data
-        ) / fit._problem.noise.reference * (fit._problem.noise.background is None)
+        problem = fit._problem
+        size = magnitudes(problem.data) / problem.noise.reference
+        exact = epsilon(residuals) ** 0.5 * size * (problem.noise.background is None)
+        coloured &= np.ravel(fit.misfit) > exact
         coloured &= fit._gathered(_share_of_freedom) < 0.5
     return np.asarray(coloured)
 
@@ -67,9 +65,7 @@ def _unreached(fit: Fit) -> Host:
     excess = np.ravel(fit.misfit) / np.ravel(fit.noise)
     if isinstance(fit._plan.stop, Discrepancy):
         return np.asarray(excess > fit._plan.stop.factor * (1 + 1e-4))
-    margin = fit._gathered(
-        lambda run: np.full(len(run.steps), 1.3 + 2 / run.path.observations**0.5)
-    )
+    margin = fit._gathered(lambda run: 1.3 + 2 / run.path.observations**0.5)
     if (excess <= margin).all():
         return np.zeros(len(excess), bool)
     seen = fit._gathered(lambda run: run.path.estimate_noise() / run.path.noise[:, 0])

@@ -14,7 +14,7 @@ import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 
 from ..arrays import Host, Shape
-from ..tasks.deblurring import _point_spread
+from ..tasks.colours import point_spread
 from . import splits, tiles, work
 from .splits import Region
 
@@ -49,7 +49,8 @@ def _region(ndim: int, axes: Shape, parts: Iterable[slice]) -> Region:
     return tuple(placed.get(axis, slice(None)) for axis in range(ndim))
 
 
-def _fact(found: dict[str, Host], name: str, dtype: Any) -> Host:
+def fact(found: dict[str, Host], name: str, dtype: Any) -> Host:
+    """One of a chunk's results, in the type that all chunks share."""
     if name == "iterations":  # A filter's count can outgrow a machine integer.
         return np.asarray(np.minimum(found[name], 2**62), dtype)
     return np.asarray(found[name], dtype)
@@ -136,7 +137,7 @@ class LazyFit:
     def _tile(self, block: Block, steps: int, *, noise: bool, **changed: Any) -> Any:
         """A block with the overlap that so many steps need, which is then cut off again."""
         colours = self._stated.get("channel_axis", "auto")
-        psf = _point_spread(self._stated["psf"], self.shape, colours)
+        psf = point_spread(self._stated["psf"], self.shape, colours)
         wide, kept = list(block.data), list(block.data)
         for axis, overlap in zip(self._axes, tiles.overlaps(psf, steps), strict=True):
             part = block.data[axis]
@@ -173,13 +174,13 @@ class LazyFit:
             (self.batch_chunks, FACTS[name]) if name in FACTS else (self.chunks, self.dtype)
         )
         if self.tiled and name in FACTS:
-            return da.from_array(_fact(self._common, name, dtype))
+            return da.from_array(fact(self._common, name, dtype))
         label, layer = f"{name}-{parts[0].key}", {}
         axes = range(len(self._axes)) if name in FACTS else self._answer_axes
         for block, part in zip(self.blocks, parts, strict=True):
             placed = dict(zip(axes, block.position, strict=True))
             key = (label, *(placed.get(axis, 0) for axis in range(len(chunks))))
-            layer[key] = (_fact, part.key, name, np.dtype(dtype))
+            layer[key] = (fact, part.key, name, np.dtype(dtype))
         graph = HighLevelGraph.from_collections(label, layer, dependencies=parts)
         return da.Array(graph, label, chunks, dtype=dtype)
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from ..arrays import Shape
 from ..layout import Layout
-from ..operators import as_operator
-from ..tasks.deblurring import _channels, _point_spread
-from ..tasks.inputs import rearranged
+from ..operators import Operator, Reshape, as_operator
+from ..tasks.abel import member_shape
+from ..tasks.colours import channels_of, point_spread
+from ..tasks.inputs import for_each_colour, rearranged
+from ..tasks.relaxation import is_map
 
 Region = tuple[slice, ...]
 
@@ -31,9 +33,8 @@ class Split:
     """The axes along which one data set may be cut into tiles."""
 
 
-def _laid_out(shape: Shape, member: Shape, stated: dict[str, Any], *, pools: bool = False) -> Split:
-    axis = stated.get("batch_axis")
-    layout = Layout.of(shape, stated.get("A") if member == () else _Shaped(member), axis)  # type: ignore[arg-type]
+def _laid_out(shape: Shape, A: Operator, stated: dict[str, Any], *, pools: bool = False) -> Split:
+    layout = Layout.of(shape, A, stated.get("batch_axis"))
     if layout.axis is not None:
         return Split(
             (layout.axis % len(shape),), (layout.axis,), {"batch_axis": layout.axis}, pools
@@ -42,38 +43,33 @@ def _laid_out(shape: Shape, member: Shape, stated: dict[str, Any], *, pools: boo
     return Split(axes, axes, {"batch_axis": 0} if len(axes) == 1 else {}, pools)
 
 
-class _Shaped:
-    """As much of an operator as a layout reads."""
-
-    def __init__(self, member: Shape) -> None:
-        self.domain = self.codomain = member
-        self.shape = (int(np.prod(member)),) * 2
+def _giving(*member: int) -> Operator:
+    """An operator with data of this shape, which is all that a layout asks of it."""
+    return Reshape(member, member)
 
 
 def split(task: str, shape: Shape, stated: dict[str, Any]) -> Split:
     """How the task of this name divides data of this shape."""
     if task == "solve":
-        return _laid_out(shape, (), stated | {"A": as_operator(stated["A"])})
+        return _laid_out(shape, as_operator(stated["A"]), stated)
     if task == "differentiate":
-        return _laid_out(shape, (np.size(stated["t"]),), stated)
+        return _laid_out(shape, _giving(np.size(stated["t"])), stated)
     if task == "laplace":
         t, kernel = stated["t"], stated.get("kernel")
-        pair = isinstance(t, tuple | list) and len(t) == 2 and np.size(t[0]) > 1
+        pair = is_map(t)
         pools = pair or kernel == "inversion" or stated.get("response") is not None
-        return _laid_out(shape, tuple(map(np.size, t if pair else [t])), stated, pools=pools)
+        return _laid_out(shape, _giving(*map(np.size, t if pair else [t])), stated, pools=pools)
     if task == "abel":
         if stated.get("center") is None:
             raise ValueError(
                 "Chunks must share one axis, so give center. abel finds it from one image."
             )
-        axis = stated.get("batch_axis")
-        member = tuple(n for i, n in enumerate(shape) if axis not in (i, i - len(shape)))[-2:]
-        return _laid_out(shape, member, stated)
+        return _laid_out(shape, _giving(*member_shape(shape, stated.get("batch_axis"))), stated)
     if task == "tomography":
         return Split((1,), (0,), pools=True) if len(shape) == 3 else Split((), ())
     colours = stated.get("channel_axis", "auto")
-    ndim = _point_spread(stated["psf"], shape, colours).ndim
-    channel = _channels(shape, ndim, colours).axis
+    ndim = point_spread(stated["psf"], shape, colours).ndim
+    channel = channels_of(shape, ndim, colours).axis
     axes = tuple(i for i in range(len(shape)) if channel not in (i, i - len(shape)))
     return Split(axes[:-ndim], axes[:-ndim], picture=axes[-ndim:])
 
@@ -83,9 +79,7 @@ def aligned(task: str, shape: Shape, stated: dict[str, Any]) -> dict[str, Any]:
     mask = np.shape(stated.get("ignore", 0))
     if task == "tomography" and len(shape) == 3 and mask == shape[::2]:
         return stated | {"ignore": np.expand_dims(stated["ignore"], 1)}
-    if mask and mask == shape[:-1] != shape[1:]:
-        return stated | {"ignore": np.broadcast_to(np.expand_dims(stated["ignore"], -1), shape)}
-    return stated
+    return stated | {"ignore": for_each_colour(stated["ignore"], shape)} if mask else stated
 
 
 def _cut(region: Region, shape: Shape, fewest: int, value: Any) -> Any:

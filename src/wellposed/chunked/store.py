@@ -10,7 +10,7 @@ import numpy as np
 import zarr
 
 from ..arrays import Host
-from .result import FACTS, LazyFit, _fact
+from .result import FACTS, LazyFit, fact
 from .splits import Region
 
 FORMAT = 1
@@ -34,7 +34,7 @@ def _save(found: dict[str, Host], path: str, number: int, answer: Region, member
     group["x"][answer] = found["x"]
     group["status"][members] = np.vectorize(STATUSES.index)(found["status"])
     for name in ("iterations", "noise"):
-        group[name][members] = _fact(found, name, FACTS[name])
+        group[name][members] = fact(found, name, FACTS[name])
     group["done"][number] = True  # Last, so that a chunk that was cut off is done again.
 
 

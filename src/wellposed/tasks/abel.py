@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ..arrays import to_host
+from ..arrays import Shape, to_host
 from ..chunked import chunkwise
 from ..fit import Fit, View
 from ..layout import Layout
@@ -14,9 +14,14 @@ from ..operators.abel import Abel
 from ..options import Options, given
 from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
-from .inputs import is_plain, unmasked
+from .inputs import ignored, is_plain, unmasked
 from .sampled import Selection, smoothed
 from .symmetry import mirror_axis
+
+
+def member_shape(shape: Shape, batch_axis: int | None) -> Shape:
+    """The shape of one profile or image."""
+    return tuple(n for i, n in enumerate(shape) if batch_axis not in (i, i - len(shape)))[-2:]
 
 
 @chunkwise("image")
@@ -43,13 +48,13 @@ def abel(
     stated = given(options)
     data = unmasked(image, "The image", stated)
     shape, axis = tuple(data.shape), stated.get("batch_axis")
-    member = tuple(size for i, size in enumerate(shape) if axis not in (i, i - len(shape)))[-2:]
+    member = member_shape(shape, axis)
     if not member or member[-1] < 3:
         raise ValueError(f"abel needs rows of at least 3 columns, but the data have shape {shape}.")
     layout = Layout.of(shape, Abel(member, 0), axis)
     if center is None:
-        ignored = np.broadcast_to(to_host(stated.get("ignore", False)) != 0, shape)
-        both = (layout.gather(v, layout.data, member, "ignore") for v in (to_host(data), ignored))
+        parts = to_host(data), ignored(stated, shape)
+        both = (layout.gather(v, layout.data, member, "ignore") for v in parts)
         center = mirror_axis(*(v.reshape(-1, member[-1]) for v in both))
     column: Any = np.ravel(center)[-1].item() if np.size(center) in (1, 2) else center
     if len(member) == 1:

@@ -16,16 +16,6 @@ from . import pulses
 _PILOT_SIZE = 40
 
 
-def bridged(signals: Host, holes: Host, times: Host) -> Host:
-    """The signals, with holes filled by straight lines along the last axis."""
-    order, rows = np.argsort(times), signals.reshape(-1, len(times)).copy()
-    holes = holes.reshape(rows.shape)
-    for i in np.flatnonzero(holes.any(axis=1) & ~holes.all(axis=1)):
-        known = order[~holes[i, order]]
-        rows[i, holes[i]] = np.interp(times[holes[i]], times[known], rows[i, known])
-    return rows.reshape(signals.shape)
-
-
 def phases(signals: Host, kernels: Sequence[Host], levelled: Sequence[bool], times: Host) -> Host:
     """The angle of each signal along the single exponential that matches it best.
 

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from .. import checks
-from ..arrays import Array, Host, Shape, like, namespace, to_host
+from ..arrays import Array, Host, like, to_host
 from ..chunked import chunkwise
 from ..fit import Fit, View
 from ..noise import Relative
@@ -18,81 +18,17 @@ from ..operators.padding import Padding
 from ..options import Options, given
 from ..report.subject import Subject, spelled
 from ..solver import solve
+from .colours import Channels, channels_of, point_spread
 from .inputs import is_plain, rearranged, unmasked
-
-_COLOURS = (3, 4)
-
-
-def _point_spread(psf: Any, image: Shape, channel_axis: int | Literal["auto"] | None) -> Host:
-    """The PSF with sum 1, as grey if it was only saved in colour."""
-    psf = to_host(checks.finite(psf, "The PSF"))
-    if psf.ndim == 3 and psf.shape[-1] in _COLOURS and channel_axis is not None:
-        grey = bool(np.all(psf[..., :3] == psf[..., :1]))
-        flat = len(image) == 2 or (len(image) == 3 and channel_axis != "auto")
-        if flat or image[-1] in _COLOURS:
-            if not grey:
-                raise ValueError(
-                    f"The PSF, of shape {psf.shape}, differs between its colours. Deblur each "
-                    "channel with its own PSF or, for a volume, pass channel_axis=None."
-                )
-            psf = psf[..., 0]
-        elif grey and max(psf.shape) > 8 and channel_axis == "auto":
-            raise ValueError(
-                f"A PSF of shape {psf.shape} could be a volume, or a grey picture saved in colour. "
-                "Pass channel_axis=None for the first, or psf[..., 0] for the second."
-            )
-    total = psf.sum(dtype=np.result_type(psf, float))
-    if abs(total) <= 1e-6 * np.abs(psf).sum() or (psf.dtype.kind != "c" and total < 0):
-        raise ValueError(
-            f"The PSF sums to {total:.3g}, but the image of a point has a positive sum."
-        )
-    return np.asarray(psf / total, psf.dtype)
-
-
-@dataclass(frozen=True)
-class _Channels:
-    """Between the caller's picture and the solver's, whose channels precede its spatial axes."""
-
-    shape: Shape
-    ndim: int
-    axis: int | None
-    alpha: bool
-
-    def inward(self, value: Any) -> Any:
-        """Rearrange an array of the picture's shape. Any other, such as one plane, broadcasts."""
-        if self.axis is None or tuple(getattr(value, "shape", ())) != self.shape:
-            return value
-        value = value[..., :3] if self.alpha else value
-        return namespace(value).moveaxis(value, self.axis, -self.ndim - 1)
-
-    def outward(self, x: Array) -> Array:
-        """The inverse of `inward`, with zero for alpha."""
-        if self.axis is None:
-            return x
-        xp = namespace(x)
-        x = xp.moveaxis(x, -self.ndim - 1, self.axis)
-        return xp.concat([x, xp.zeros_like(x[..., :1])], axis=-1) if self.alpha else x
 
 
 @dataclass(frozen=True)
 class _Crop:
     frame: tuple[Any, ...]
-    channels: _Channels
+    channels: Channels
 
     def __call__(self, x: Array) -> Array:
         return self.channels.outward(x[self.frame])
-
-
-def _channels(shape: Shape, ndim: int, axis: int | Literal["auto"] | None) -> _Channels:
-    if axis == "auto":
-        colour = len(shape) > ndim and shape[-1] in _COLOURS
-        return _Channels(shape, ndim, -1 if colour else None, colour and shape[-1] == 4)
-    if axis is not None and not (len(shape) > ndim and -len(shape) <= axis < len(shape)):
-        raise ValueError(
-            f"channel_axis={axis} is not a spare axis of a picture of shape {shape} "
-            f"with a {ndim}-dimensional PSF."
-        )
-    return _Channels(shape, ndim, axis, alpha=False)
 
 
 def _filled(picture: Array, unknown: Host, ndim: int) -> Array:
@@ -148,8 +84,8 @@ def deblur(
     if "batch_axis" in stated:
         raise ValueError("deblur takes no batch_axis: put separate pictures on the leading axes.")
     shape = tuple(picture.shape)
-    psf = _point_spread(psf, shape, channel_axis)
-    channels = _channels(shape, psf.ndim, channel_axis)
+    psf = point_spread(psf, shape, channel_axis)
+    channels = channels_of(shape, psf.ndim, channel_axis)
     data = channels.inward(picture)
     member = tuple(data.shape[-psf.ndim - (channels.axis is not None) :])
     if psf.ndim < len(shape) and channels.axis is None and shape[-1] < psf.shape[-1]:

@@ -17,7 +17,7 @@ from ..operators.integration import Integration
 from ..options import Options, given
 from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
-from .inputs import is_counts, unmasked
+from .inputs import ignored, is_counts, unmasked
 from .sampled import FunctionFit, Selection, smoothed
 
 _MOST_NODES, _NODES_PER_SAMPLE = 2**14, 16
@@ -127,10 +127,8 @@ def differentiate(t: Any, y: Any, order: int = 1, **options: Unpack[Options]) ->
     carried = view.carried(stated, nearest.astype(int))
 
     derivative = np.arange(view.unknowns[0]) < len(nodes)
-    ignored = to_host(stated.get("ignore", False)) != 0
-    samples, seen = (
-        layout.gather(v, layout.data, times.shape, "ignore") for v in (to_host(data), ~ignored)
-    )
+    both = to_host(data), ~ignored(stated, tuple(data.shape))
+    samples, seen = (layout.gather(v, layout.data, times.shape, "ignore") for v in both)
     trend = _trend(operator, samples, seen).reshape(layout.members, -1)
     carried["start"] = np.where(derivative, carried.get("start", trend), trend)
     if isinstance(bounds := carried.get("bounds"), tuple) and len(bounds) == 2:

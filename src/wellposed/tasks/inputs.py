@@ -8,8 +8,36 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..arrays import Array, Host, is_foreign, like, namespace, to_host
+from ..arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
 from ..noise import Poisson, Relative
+
+
+def ignored(options: Mapping[str, Any], shape: Shape) -> Host:
+    """True where an observation is left out, in the data's shape."""
+    return np.broadcast_to(to_host(options.get("ignore", False)) != 0, shape)
+
+
+def bridged(signals: Host, holes: Host, times: Host | None = None) -> Host:
+    """The signals, with holes filled by straight lines along the last axis."""
+    times = np.arange(signals.shape[-1]) if times is None else times
+    order, rows = np.argsort(times), signals.reshape(-1, len(times)).copy()
+    holes = holes.reshape(rows.shape)
+    for i in np.flatnonzero(holes.any(axis=1) & ~holes.all(axis=1)):
+        known = order[~holes[i, order]]
+        rows[i, holes[i]] = np.interp(times[holes[i]], times[known], rows[i, known])
+    return rows.reshape(signals.shape)
+
+
+def recorded(value: Any, name: str) -> Array:
+    """Data as numbers. Single precision holds integers of up to 16 bits, so it serves those."""
+    narrow = not is_foreign(value) and getattr(value, "itemsize", 8) <= 2
+    return checks.numbers(value.astype("float32") if narrow else value, name)
+
+
+def for_each_colour(mask: Any, shape: Shape) -> Any:
+    """A mask that lacks only the data's last axis, repeated along it; any other as it is."""
+    plane = np.ndim(mask) and np.shape(mask) == shape[:-1] != shape[1:]
+    return np.broadcast_to(np.expand_dims(mask, -1), shape) if plane else mask
 
 
 def leave_out(options: dict[str, Any], mask: Host) -> None:
@@ -23,18 +51,14 @@ def leave_out(options: dict[str, Any], mask: Host) -> None:
 
 
 def unmasked(value: Any, name: str, options: dict[str, Any]) -> Array:
-    """Data as numbers that are finite, or else ignored and zero. A mask moves to `options`.
-
-    Single precision holds integers of up to 16 bits exactly, so it is used for those.
-    """
+    """Data as numbers that are finite, or else ignored and zero. A mask moves to `options`."""
     if np.ma.is_masked(value):
         leave_out(options, np.ma.getmaskarray(value))
-    narrow = not is_foreign(value) and getattr(value, "itemsize", 8) <= 2
-    data = checks.numbers(value.astype("float32") if narrow else value, name)
+    data = recorded(value, name)
     if "ignore" in options:
-        shape, mask = tuple(data.shape), to_host(options["ignore"]) != 0
-        if mask.shape == shape[:-1] and mask.shape != shape[1:]:  # One mask for all colours.
-            options["ignore"] = mask = np.broadcast_to(mask[..., None], shape)
+        shape = tuple(data.shape)
+        options["ignore"] = for_each_colour(to_host(options["ignore"]), shape)
+        mask = options["ignore"] != 0
         if any(a not in (1, b) for a, b in zip(mask.shape[::-1], shape[::-1], strict=False)):
             raise ValueError(f"ignore has shape {mask.shape}, but the data have {shape}.")
         xp = namespace(data)

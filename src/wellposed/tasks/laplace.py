@@ -2,166 +2,39 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
-import scipy
 
 from .. import checks
-from ..arrays import Array, Host, Shape, each, flat, is_complex, namespace, to_host
+from ..arrays import Array, Host, Shape, each, is_complex, namespace, to_host
 from ..chunked import chunkwise, pooled
 from ..fit import Fit, View
 from ..layout import Layout
-from ..noise import Poisson
 from ..operators import Operator
 from ..operators.baseline import WithBaseline
 from ..operators.exponentials import Exponentials, Kernel
 from ..operators.kronecker import Kronecker
 from ..options import Options, given
 from ..report.subject import Scale, Subject, spelled
-from ..smoothness import as_smoothness
 from ..solver import solve
 from . import calibration, pulses
-from .inputs import is_counts, leave_out, unmasked
-
-_CURVE_SIZE, _MAP_SIZE = 100, 48
-
-
-@dataclass(frozen=True)
-class _Axis:
-    """One axis of the data, and the kernel along it."""
-
-    times: Host
-    grid: Host
-    kernel: Kernel
-    inversion: float = 2.0
-    pulse: Host | None = None
-
-    @property
-    def step(self) -> float:
-        return float(np.ptp(self.times)) / (len(self.times) - 1)
-
-    def operator(self) -> Exponentials:
-        return Exponentials(
-            self.times, self.grid, self.kernel, inversion=self.inversion, response=self.pulse
-        )
+from .inputs import bridged, ignored, is_counts, leave_out, unmasked
+from .offset import Planes, has_baseline
+from .relaxation import Axis, axes_of
 
 
 def _joint(factors: list[Exponentials]) -> Operator:
     return factors[0] if len(factors) == 1 else Kronecker(*factors)
 
 
-def _span(t: Host, kernel: Kernel, pulse: Host | None, *, baseline: bool) -> tuple[float, float]:
-    """The shortest and the longest time constant that these times can show."""
-    t = np.unique(t)
-    if len(t) < 2:
-        raise ValueError(f"t must hold at least two different times, but all are {t[0]:g}.")
-    if pulse is not None:
-        step = (t[-1] - t[0]) / (len(t) - 1)
-        if pulse.argmax() >= len(t) - 1:
-            raise ValueError("response peaks after the signal ends. Sample both at the same times.")
-        low, high = step * max(1, pulses.width(pulse) / 2), step * (len(t) - pulse.argmax())
-    else:
-        # A faster decay is gone by the second time; a faster recovery is a constant.
-        low, high = max(t[1] - t[0], t[0] / 3 if kernel == "decay" else t[0]), np.abs(t).max()
-    return low, max(high if baseline else 3 * high, 3 * low)
-
-
-def _axes(t: Any, kernel: Any, grid: Any, pulse: Host | None, *, baseline: bool) -> list[_Axis]:
-    """One axis for a curve, or two for a map."""
-    if isinstance(t, tuple | list) and len(t) == 2 and all(np.size(own) > 1 for own in t):
-        kernel = ("inversion", "decay") if kernel is None else kernel
-        pairs = [t, kernel, grid]
-        for i, name in ((1, "kernel"), (2, "grid")):
-            if not isinstance(pairs[i], tuple | list):
-                pairs[i] = [pairs[i]] * 2
-            elif len(pairs[i]) != 2:
-                raise ValueError(f"A map has two axes, so {name} must be a pair.")
-        if pulse is not None:
-            raise ValueError("A response goes with one axis of times, but t has two.")
-        size, rows = _MAP_SIZE, list(zip(*pairs, strict=True))
-    else:
-        size, rows = _CURVE_SIZE, [(t, "decay" if kernel is None else kernel, grid)]
-    axes = []
-    for values, kind, constants in rows:
-        times = checks.real_vector(values, "t")
-        span = _span(times, kind, pulse, baseline=baseline)
-        if np.ndim(constants):
-            own = checks.real_vector(constants, "grid")
-        else:
-            count = size if constants is None else checks.whole(constants, "grid", least=2)
-            own = np.geomspace(*span, count)
-        axes.append(_Axis(times, own, kind, pulse=pulse))
-    return axes
-
-
-def _inverted(axes: list[_Axis], index: int, total: Host, seen: Host) -> float:
+def _inverted(axes: list[Axis], index: int, total: Host, seen: Host) -> float:
     """The inversion factor along one axis. In a map, the other is summed where it is strong."""
     if len(axes) == 2:
         weights = axes[1 - index].operator().entries.mean(axis=1)
         total, seen = np.moveaxis(total, index, 0) @ weights, np.asarray(seen.any(axis=1 - index))
     return calibration.inversion_factor(axes[index].times[seen], total[seen], axes[index].grid)
-
-
-@dataclass(frozen=True)
-class _Planes:
-    """Between the caller's amplitudes and the solver's, which have a baseline beside them."""
-
-    layout: Layout
-    operator: WithBaseline
-
-    @property
-    def _wide(self) -> Layout:
-        flattened = self.layout.answer != self.operator.operator.domain
-        shape = self.operator.shape[1:] if flattened else self.operator.domain
-        return replace(self.layout, answer=shape)
-
-    def _planes(self, x: Array) -> Array:
-        return self._wide.gather(x, self._wide.answer, self.operator.domain, "x")
-
-    def __call__(self, x: Array) -> Array:
-        return self.layout.scatter(self._planes(x)[:, 0, ...], self.layout.answer)
-
-    def baseline(self, x: Array) -> Any:
-        totals = to_host(flat(self._planes(x)[:, 1, ...])).sum(axis=1)
-        return self.layout.per_member(self.operator.weight * totals)
-
-    def _widened(self, value: Any, fill: float, name: str) -> Host:
-        values, domain = to_host(checks.numbers(value, name)), self.operator.operator.domain
-        own = self.layout.gather(values, self.layout.answer, domain, name)
-        both = np.stack([own, np.full_like(own, fill)], axis=1)
-        return np.asarray(
-            both[0] if len(both) == 1 else self._wide.scatter(both, self._wide.answer)
-        )
-
-    def options(self, stated: dict[str, Any]) -> dict[str, Any]:
-        """The options, extended to the baseline, which is free unless it is a count."""
-        wide, counts = dict(stated), is_counts(stated)
-        if "start" in stated:
-            # Counts are corrected by factors, so a baseline of zero would stay there.
-            fill = float(to_host(stated["start"]).mean()) if counts else 0
-            wide["start"] = self._widened(stated["start"], fill, "start")
-        if isinstance(ends := stated.get("bounds"), tuple | list | np.ndarray) and len(ends) == 2:
-            wide["bounds"] = [
-                None if end is None else self._widened(end, fill, "bounds")
-                for end, fill in zip(ends, (0 if counts else -np.inf, np.inf), strict=True)
-            ]
-        smooth = as_smoothness(stated.get("smooth"), self.operator.operator)
-        if isinstance(smooth, Operator):
-            L = smooth.matrix(np.ones(1))
-            level = np.abs(L).max() * np.diff(np.eye(L.shape[1]), axis=0)
-            wide["smooth"] = scipy.linalg.block_diag(L, level)
-        return wide
-
-
-def _has_baseline(asked: Any, stated: dict[str, Any], *, pulsed: bool) -> bool:
-    if asked is None:
-        known = isinstance(noise := stated.get("noise"), Poisson) and np.any(noise.background)
-        return (pulsed or is_counts(stated)) and not known
-    if not isinstance(asked, bool | np.bool):
-        raise ValueError(f"baseline must be True or False. Subtract a known one, {asked}, from y.")
-    return bool(asked)
 
 
 def _layout(shape: Shape, A: Operator, batch_axis: int | None) -> Layout:
@@ -178,7 +51,7 @@ def _turned(batch: Array, angles: Host) -> Array:
     return namespace(batch).real(batch * each(np.exp(-1j * angles), batch))
 
 
-def _lag(axis: _Axis, total: Host, seen: Host, *, counts: bool) -> float:
+def _lag(axis: Axis, total: Host, seen: Host, *, counts: bool) -> float:
     """The time by which the signal lags the response."""
     assert axis.pulse is not None
     weights, grid = seen / np.sqrt(total.clip(1) if counts else 1), axis.grid / axis.step
@@ -194,7 +67,7 @@ def _solved(
         return solve(A, data, **stated), View(), {}
     # At this weight the baseline's columns are about as large as the kernel's own.
     weight = float(np.abs(A @ np.ones(A.domain)).max()) / A.shape[1]
-    planes = _Planes(layout, WithBaseline(A, weight))
+    planes = Planes(layout, WithBaseline(A, weight))
     fit = solve(planes.operator, data, **planes.options(stated))
     return fit, View(planes), {"baseline": planes.baseline(fit.x)}
 
@@ -234,12 +107,12 @@ def laplace(
     """
     stated, details = given(options), dict[str, Any]()
     data, counts, pulse = unmasked(y, "y", stated), is_counts(stated), None
-    baseline = _has_baseline(baseline, stated, pulsed=response is not None)
+    baseline = has_baseline(baseline, stated, pulsed=response is not None)
     if response is not None:
         pulse, details["response background"] = pulses.cleaned(response)
     elif shift is not None:
         raise ValueError("shift moves the response, but there is none. Give one, or shift t.")
-    axes = _axes(t, kernel, grid, pulse, baseline=baseline)
+    axes = axes_of(t, kernel, grid, pulse, baseline=baseline)
     inverted = [axis.kernel == "inversion" for axis in axes]
     if inversion is not None and not any(inverted):
         raise ValueError('inversion needs kernel="inversion".')
@@ -251,9 +124,8 @@ def laplace(
         dead = pulses.dead_ends(to_host(batch), int(np.argmax(pulse > 1e-3 * pulse.max())))
         leave_out(stated, layout.scatter(dead, layout.data))
         details["dead channels"] = layout.per_member(dead.sum(axis=1))
-    ignore = to_host(stated.get("ignore", 0)) != 0
-    holes = np.broadcast_to(layout.gather(ignore, layout.data, A.codomain, "ignore"), batch.shape)
-    signals = calibration.bridged(to_host(batch), holes, times)
+    holes = layout.gather(ignored(stated, tuple(data.shape)), layout.data, A.codomain, "ignore")
+    signals = bridged(to_host(batch), holes, times)
 
     levelled = [*inverted[:-1], inverted[-1] or baseline]
     angles = calibration.phases(signals, [f.entries for f in factors], levelled, times)

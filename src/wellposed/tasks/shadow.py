@@ -12,6 +12,7 @@ from ..arrays import Host
 from ..operators.rays import Rays
 from ..operators.scan import Scan
 from ..solver import solve
+from .inputs import bridged
 
 _FAINT, _INNER, _WIDEST, _COARSE = 0.1, 0.6, 2.25, 64
 
@@ -44,10 +45,7 @@ class Shadow:
     @classmethod
     def of(cls, total: Host, known: Host) -> Shadow:
         """From the `sums` of (angles, slices, cells)."""
-        views, cells = total / np.maximum(known, 1), np.arange(total.shape[-1])
-        good = known == known.max(axis=1, keepdims=True)
-        for row in np.flatnonzero(~good.all(axis=1)):
-            views[row] = np.interp(cells, cells[good[row]], views[row, good[row]])
+        views = bridged(total / np.maximum(known, 1), known < known.max(axis=1, keepdims=True))
         unit = float(views.flat[np.abs(views).argmax()]) or 1.0
         views /= unit
         smooth = scipy.ndimage.uniform_filter1d(views, 5)

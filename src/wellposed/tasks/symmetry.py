@@ -6,18 +6,17 @@ import numpy as np
 import scipy
 
 from ..arrays import Host
+from .inputs import bridged
 
 
 def _condensed(rows: Host, ignored: Host) -> Host:
     """At most 64 sums of rows, with holes filled and noise smoothed. Symmetry survives each."""
-    rows, columns = rows.astype(float), np.arange(rows.shape[1])
-    for i in np.flatnonzero(ignored.any(axis=1) & ~ignored.all(axis=1)):
-        rows[i] = np.interp(columns, columns[~ignored[i]], rows[i, ~ignored[i]])
+    rows = bridged(rows.astype(float), ignored)
     sums = np.add.reduceat(rows, np.arange(0, len(rows), -(-len(rows) // 64)))
     sums -= sums.mean(axis=1, keepdims=True)
     sums /= abs(sums).max() or 1
     roughness = np.median(abs(np.diff(sums, 2))) / (sums.std() or 1)
-    width = max(1, len(columns) * min(0.15 * roughness, 0.04))
+    width = max(1, rows.shape[1] * min(0.15 * roughness, 0.04))
     return np.asarray(scipy.ndimage.gaussian_filter1d(sums, width, mode="nearest"))
 
 

@@ -21,7 +21,7 @@ from ..options import Options, given
 from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
 from .axis import find_axis
-from .inputs import is_counts, is_plain, rearranged, unmasked
+from .inputs import ignored, is_counts, is_plain, rearranged, unmasked
 from .section import Section
 from .shadow import Shadow
 from .transmission import attenuation
@@ -69,12 +69,12 @@ def _beam(scan: Scan, options: dict[str, Any]) -> Operator:
     )
 
 
-def _starts(views: Host, ignored: Host, scan: Scan) -> Host:
+def _starts(views: Host, holes: Host, scan: Scan) -> Host:
     """A start for each slice. From zero, what lies beyond the detector would gather in a rim."""
     starts = np.zeros((scan.size, views.shape[1], scan.size), views.real.dtype)
     for index in range(views.shape[1]):
-        if (used := ~ignored[:, index].all(axis=1)).any():
-            shadow = Shadow.of(*Shadow.sums(views[used, index, None], ignored[used, index, None]))
+        if (used := ~holes[:, index].all(axis=1)).any():
+            shadow = Shadow.of(*Shadow.sums(views[used, index, None], holes[used, index, None]))
             starts[:, index] = shadow.unseen(replace(scan, radians=scan.radians[used]))
     return starts
 
@@ -162,12 +162,11 @@ def tomography(
     data = unmasked(sinogram, "The sinogram", stated)
 
     stack = (shape[0], -1, shape[-1])
-    ignored = np.broadcast_to(to_host(stated.get("ignore", False)) != 0, shape).reshape(stack)
-    views = to_host(data).reshape(stack)
-    total, known = pooled(*Shadow.sums(views, ignored))
+    views, holes = to_host(data).reshape(stack), ignored(stated, shape).reshape(stack)
+    total, known = pooled(*Shadow.sums(views, holes))
     used = known.any(axis=1) | ~known.any()
     shadow = Shadow.of(total[used], known[used])
-    details: dict[str, Any] = {"center": scan.center, "ignored": int(ignored.sum())}
+    details: dict[str, Any] = {"center": scan.center, "ignored": int(holes.sum())}
     if center is None:
         found = find_axis(shadow.views, replace(scan, radians=angles[used]), whole=shadow.whole)
         scan = scan if found is None else replace(scan, center=found)
@@ -180,7 +179,7 @@ def tomography(
     stated |= rearranged(images, frame.inward)
     wide = replace(scan, size=scan.size + 2 * frame.margin)
     if shadow.cut(seen).any() and "start" not in stated and is_plain(stated):
-        start = _starts(views, ignored, wide)
+        start = _starts(views, holes, wide)
         stated["start"] = start if len(shape) == 3 else start[:, 0]
     fit = solve(_beam(wide, stated), data, **stated)
     own = {"degrees": degrees, "radians": radians, "center": center, "spacing": spacing}

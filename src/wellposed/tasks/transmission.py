@@ -9,7 +9,7 @@ import numpy as np
 from .. import checks
 from ..arrays import Array, Host, Shape, like, to_host
 from ..noise import Poisson, Relative
-from .inputs import is_counts, leave_out
+from .inputs import is_counts, leave_out, recorded
 
 _DEAD = 0.02
 """A cell is dead if the open beam gives it less than this share of a bright cell's signal."""
@@ -29,8 +29,7 @@ def _frame(value: Any, name: str, shape: Shape) -> Host:
 
 def attenuation(counts: Any, flat: Any, dark: Any, options: dict[str, Any]) -> Array:
     """-log((counts - dark) / (flat - dark)). Cells that give no such number join `ignore`."""
-    narrow = getattr(counts, "itemsize", 8) <= 2
-    given = checks.numbers(counts.astype("float32") if narrow else counts, "The sinogram")
+    given = recorded(counts, "The sinogram")
     raw = to_host(given)
     floor = _frame(0 if dark is None else dark, "dark", raw.shape)
     with np.errstate(all="ignore"):

@@ -15,7 +15,7 @@ from ..operators.rays import Rays, points
 from ..options import Options, given
 from ..report.subject import Scale, Subject, spelled
 from ..solver import solve
-from .inputs import is_counts, unmasked
+from .inputs import ignored, is_counts, unmasked
 from .section import Section
 
 _PIXELS_PER_RAY, _FEWEST_PIXELS, _MOST_PIXELS = 2, 256, 2**16
@@ -73,7 +73,7 @@ def traveltime(
     grid = tuple(max(1, math.ceil(side / pixel + 1e-6)) for side in extent[::-1])
     rays = Rays(starts - middle, ends - middle, grid, pixel)
     if "start" not in stated and not is_counts(stated):
-        used = np.broadcast_to(to_host(stated.get("ignore", False)) == 0, shape)
+        used = ~ignored(stated, shape)
         axes = tuple(range(-lengths.ndim, 0))
         travelled = np.maximum(np.sum(lengths * used, axes), np.finfo(float).tiny)
         uniform = np.asarray(to_host(data).sum(axes) / travelled)

@@ -33,7 +33,7 @@ from ..noise import Noise
 from ..operators import Diagonal
 from ..path import SpectralPath
 from ..path.stepped import SteppedPath
-from ..preparation import filtered
+from ..preparation.linear import filtered
 from ..rules import auto
 from ..spectrum import spectra
 from ..spectrum.dense import Decomposed
