@@ -3,19 +3,15 @@
 python benchmarks/bands.py [--write]
 """
 
-import re
 import sys
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 from families import FAMILIES, scene
+from pages import rewrite, table
 from scipy import signal
-from scoreboard import table
 
 import wellposed as wp
-
-PAGE = Path(__file__).parents[1] / "docs" / "uncertainty.md"
 
 
 def family(name, every=1, **options):
@@ -65,10 +61,7 @@ def main():
     text = table(header, rows)
     print(text)
     if "--write" in sys.argv:
-        block = re.compile(r"(<!-- coverage -->\n).*?(<!-- /coverage -->)", re.DOTALL)
-        PAGE.write_text(
-            block.sub(lambda m: f"{m[1]}{text}\n{m[2]}", PAGE.read_text("utf-8")), "utf-8"
-        )
+        rewrite("uncertainty.md", "bands", {"coverage": text})
 
 
 if __name__ == "__main__":

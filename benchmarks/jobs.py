@@ -8,6 +8,7 @@ import scipy
 from timing import Job
 
 import wellposed as wp
+from wellposed.operators import abel as abel_basis
 from wellposed.rules import RULES
 
 ITERATIONS = ["landweber", "cgls", "steepest-descent", "nu", "chebyshev", "nesterov"]
@@ -38,16 +39,16 @@ def noisy(clean, level=0.015):
 
 
 @cache
-def equation(n, sets=1):
-    """The heat equation, its data, and the peer that all its automatic solves share."""
-    example = wp.problems.heat(n, level=0.015, seed=n)
+def equation(n, sets=1, kernel="heat"):
+    """An integral equation, its data, and the peer that all its automatic solves share."""
+    example = wp.problems.PROBLEMS[kernel](n, level=0.015, seed=n)
     y = example.y if sets == 1 else example.draws(sets)
     return example, y, ("RidgeCV", partial(peers.ridge, example.A, y))
 
 
-def dense(n, sets=1, known=lambda _: {}, **options):
+def dense(n, sets=1, known=lambda _: {}, kernel="heat", **options):
     """An automatic solve with a matrix."""
-    example, y, peer = equation(n, sets)
+    example, y, peer = equation(n, sets, kernel)
     options |= known(example)
     if "bounds" in options:
         peer = "nnls", partial(peers.nnls, example.A, y, 0.01)
@@ -143,7 +144,13 @@ def abel(n):
     clouds = {s: np.exp(-(u**2 + (v - s) ** 2) / s**2) for s in (n / 6, n / 25)}
     y = noisy(sum(np.sqrt(np.pi) * s * cloud for s, cloud in clouds.items()))
     peer = "PyAbel daun", partial(peers.pyabel, y)
-    return Job(partial(wp.abel, y, n // 2), sum(clouds.values()), peer)
+
+    def ours():  # Like the peer, it keeps no basis from the call before.
+        abel_basis._projection.cache_clear()
+        abel_basis._factors.cache_clear()
+        return wp.abel(y, n // 2)
+
+    return Job(ours, sum(clouds.values()), peer)
 
 
 def differentiate(n):
@@ -176,7 +183,9 @@ PICTURES = {
     "deblur, 20 cgls steps": partial(steps, method="cgls", count=20),
 }
 TABLES = {
-    "tasks": sized({"solve": dense}, (120, 2400))
+    "tasks": sized(
+        {"solve, heat": dense, "solve, shaw": partial(dense, kernel="shaw")}, (120, 2400)
+    )
     | sized({"solve, batch of size 200": partial(dense, 200)}, (30, 4000))
     | sized({"solve, sparse, 30 cgls steps": sparse}, (1000, 300_000))
     | sized(PICTURES, SIDES)

@@ -4,21 +4,19 @@ python benchmarks/scoreboard.py [--quick | --write]
 """
 
 import argparse
-import re
 import sys
 import time
 from collections import defaultdict
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 from families import FAMILIES, twins
+from pages import rewrite, table
 from scipy.sparse.linalg import aslinearoperator
 
 import wellposed as wp
 from wellposed.rules import RULES
 
-PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 NAMES = [name for name in RULES if name != "converged"]
 STATED = {"exact": 1.0, "20% low": 0.8, "20% high": 1.2}
 # Each method's max_steps, with a matrix and without, for the rules and for hindsight alike.
@@ -95,11 +93,6 @@ def cell(ratios):
     return " / ".join(map(number, parts))
 
 
-def table(header, rows):
-    """A Markdown table."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-
-
 def tables(ratios, noise, pairs):
     """Each of the page's tables, by the name in its marker."""
 
@@ -161,12 +154,9 @@ def main():
         spent = time.process_time() - began
         print(f"{family}: {spent:.0f} s; auto's worst is {ratio:.3g}, {where}", file=sys.stderr)
     blocks = tables(ratios, noise, engines(6 if arguments.quick else None))
-    if not arguments.write:
-        print(*blocks.values(), sep="\n\n")
-        return
-    marked = re.compile(r"(<!-- scoreboard: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-    text = marked.sub(lambda m: f"{m[1]}{blocks[m[2]]}\n{m[3]}", PAGE.read_text(encoding="utf-8"))
-    PAGE.write_text(text, encoding="utf-8")
+    print(*blocks.values(), sep="\n\n")
+    if arguments.write:
+        rewrite("rules.md", "scoreboard", blocks)
 
 
 if __name__ == "__main__":

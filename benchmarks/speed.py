@@ -16,8 +16,8 @@ import jobs
 import psutil
 import shell
 import timing
+from pages import rewrite
 
-PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 RACE = "Job, size | Time | MiB | Error | Peer | Its time | Its error | Ratio"
 GROWTH = "Job, sizes | Time | Tenfold | Factor | MiB | Tenfold | Factor"
 
@@ -80,10 +80,7 @@ def main():
     if len(blocks) == 1:
         parser.error(f"no job or table has {arguments.only!r} in its name")
     if arguments.write:
-        marked = re.compile(r"(<!-- speed: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-        text = PAGE.read_text(encoding="utf-8")
-        text = marked.sub(lambda m: f"{m[1]}{blocks[m[2]]}\n{m[3]}", text)
-        PAGE.write_text(text, encoding="utf-8")
+        rewrite("speed.md", "speed", blocks)
 
 
 if __name__ == "__main__":
