@@ -22,8 +22,10 @@ _LIMITS = {np.dtype(name): np.finfo(name) for name in ("f4", "f8", "c8", "c16")}
 
 
 def is_foreign(x: object) -> bool:
-    """Whether `x` is an array of a library other than NumPy."""
-    return not isinstance(x, (np.ndarray, np.generic)) and array_api_compat.is_array_api_obj(x)
+    """Whether `x` is an array of a library other than NumPy, and than Dask, which gives NumPy's."""
+    if isinstance(x, (np.ndarray, np.generic)):
+        return False
+    return bool(array_api_compat.is_array_api_obj(x) and not array_api_compat.is_dask_array(x))
 
 
 def namespace(x: Array) -> Any:

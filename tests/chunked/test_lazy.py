@@ -4,6 +4,7 @@ from scipy.ndimage import convolve, gaussian_filter
 
 import wellposed as wp
 
+dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 PSF = np.outer(*[np.exp(-(np.arange(-3, 4) ** 2) / 3)] * 2)
 
@@ -32,6 +33,14 @@ def cases():
     scan = np.sqrt((np.array([4, 7, 10])[:, None] ** 2 - offsets**2).clip(0))
     scan += 0.05 * random.normal(size=scan.shape)
     yield lambda y: wp.tomography(y, radians=angles), scan, (30, 2, 32)
+    rays, held = 0.05 + 0.01 * random.random((30, 32)), da.from_array(angles)
+    yield lambda y: wp.tomography(y, radians=held, noise=rays, stop=5), scan, (30, 2, 32)
+    yield (
+        lambda y: wp.deblur(y, PSF, ignore=holes[0], start=colour[0], stop=5),
+        colour,
+        (1, -1, -1, 3),
+    )
+    yield lambda y: wp.solve(A, y), y, ((2, 0, 3), (40,))
 
 
 @pytest.mark.parametrize(("task", "data", "chunks"), list(cases()))
@@ -59,3 +68,52 @@ def test_tiles_have_no_seams():
     assert abs(tiled.x - whole).max() < 0.01 * abs(whole - picture).max()
     with pytest.raises(ValueError, match="seams"):
         wp.deblur(da.from_array(picture, 128), PSF, method="cgls")
+
+
+@pytest.mark.parametrize("steps", [10, 3000])
+@pytest.mark.parametrize("psf", [PSF, np.eye(7), np.ones((1, 9), "f4"), np.ones((1, 2), "f4")])
+def test_tiles_overlap_enough_for_any_stop(off, psf, steps):
+    picture = wp.operators.Convolution(psf / psf.sum(), (70, 700), "reflect") @ blurred(70, 700)
+    tiled = wp.deblur(da.from_array(picture, (70, 350)), psf, stop=steps).x.compute()
+    assert off(tiled, wp.deblur(picture, psf, stop=steps).x) < 5e-4
+
+
+def test_a_bell_needs_little_overlap_however_late_the_stop():
+    from wellposed.chunked.tiles import overlaps
+
+    bell = np.exp(-(np.arange(-10, 11) ** 2) / 8)
+    assert max(overlaps(np.outer(bell, bell) / bell.sum() ** 2, 30_000)) < 200
+
+
+@pytest.mark.parametrize("side", [400, 1300])
+def test_blank_tiles_do_not_decide_the_stop(off, side):
+    random, scene = np.random.default_rng(0), np.zeros((side, side), "f4")
+    scene[20:120, -150:-20] = np.kron(random.random((20, 26)), np.ones((5, 5)))
+    picture = convolve(scene, PSF / PSF.sum()) + random.normal(0, 0.002, scene.shape).astype("f4")
+    k = int(wp.deblur(da.from_array(picture, side // 5), PSF).iterations.compute())
+    assert off(wp.deblur(picture, PSF, stop=k).x, scene) < 1.1 * off(
+        wp.deblur(picture, PSF).x, scene
+    )
+
+
+def test_tiles_take_colours_and_regions_with_no_data():
+    picture, holes = np.moveaxis(blurred(4, 128, 128), 0, -1), np.zeros((128, 128), bool)
+    holes[:80, 48:] = True
+    tiled = wp.deblur(da.from_array(picture, (32, 32, 4)), PSF, ignore=holes, max_steps=5).compute()
+    whole = wp.deblur(picture, PSF, ignore=holes, stop=int(tiled.iterations)).x
+    np.testing.assert_allclose(tiled.x[90:], whole[90:], atol=1e-3)
+    assert not tiled.x[:32, 96:, :3].any()
+
+
+def test_dask_computes_a_lazy_fit_and_bad_input_is_placed():
+    stack = blurred(4, 32, 32)
+    (found,) = dask.compute(wp.deblur(da.from_array(stack, (2, -1, -1)), PSF, stop=3))
+    np.testing.assert_allclose(found.x, wp.deblur(stack, PSF, stop=3).x, atol=1e-6)
+    stack[3, 0, 0] = np.nan
+    lazy = da.from_array(stack, (2, -1, -1))
+    with pytest.raises(ValueError, match=r"In image\[2:4, :, :\].*index \(1, 0, 0\)"):
+        wp.deblur(lazy, PSF).compute()
+    with pytest.raises(TypeError, match="Did you mean 'noise'"):
+        wp.deblur(lazy, PSF, nosie=1)
+    with pytest.raises(AttributeError, match="in memory"):
+        wp.deblur(lazy, PSF).interval()

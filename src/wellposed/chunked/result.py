@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from inspect import signature
+from typing import Any, NamedTuple, cast
 
 import dask
 import dask.array as da
@@ -14,6 +16,8 @@ import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 
 from ..arrays import Host, Shape
+from ..methods import as_method
+from ..options import as_stop, given
 from ..tasks.colours import point_spread
 from . import splits, tiles, work
 from .splits import Region
@@ -22,7 +26,6 @@ FACTS = {"iterations": "int64", "noise": "float64", "status": "U13"}
 _SHAPING = {"A", "t", "psf", "kernel", "grid", "order", "boundary", "channel_axis", "batch_axis"}
 _SHAPING |= {"degrees", "radians", "center", "spacing", "size", "pixel", "source", "detector"}
 _SHAPING |= {"response", "baseline", "check_adjoint"}
-_SAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,9 @@ class LazyFit:
             raise ValueError(f"{name} has shape {data.shape}. It needs a known size above zero.")
         if stated.get("callback") or stated.pop("progress", None):
             raise ValueError("A Dask array takes no callback or progress. Use Dask's progress bar.")
+        shared = given({k: v for k, v in stated.items() if k not in signature(task).parameters})
+        as_stop(shared.get("stop", "auto"), as_method(shared.get("method", "landweber")))
+        data = data.rechunk(tuple(tuple(filter(None, own)) for own in data.chunks))
         split = splits.split(task.__name__, data.shape, stated)
         self._task, self._name, self._split = task, name, split
         self._stated = splits.aligned(task.__name__, data.shape, stated) | split.keywords
@@ -124,57 +130,79 @@ class LazyFit:
         own = splits.share(self._shared, (data, self._data.shape), (answer, self.shape))
         return own | {self._name: self._data[data]}
 
+    def _chunk(self, task: work.Task, data: Region, answer: Region, **changed: Any) -> work.Chunk:
+        parts = ", ".join(":" if s.stop is None else f"{s.start}:{s.stop}" for s in data)
+        place = f"{self._name}[{parts}], with indices and shapes as they are in that part"
+        return work.Chunk(task, self._keywords(data, answer) | changed, place)
+
+    def check(self) -> None:
+        """Read the data once, and raise now what their NaNs would make a solve raise."""
+        if self._data.dtype.kind in "fc" and not self._split.pools:
+            task = tiles.tile if self.tiled else self._task
+            chunks = (self._chunk(task, block.data, block.answer) for block in self.blocks)
+            dask.compute(*(dask.delayed(work.check)(chunk, self._name) for chunk in chunks))
+
     @cached_property
     def _totals(self) -> Any:
         if not self._split.pools:
             return None
         summed = dask.delayed(work.sums)
-        parts = [summed(self._task, self._keywords(b.data, b.answer)) for b in self.blocks]
+        parts = [summed(self._chunk(self._task, b.data, b.answer)) for b in self.blocks]
         while len(parts) > 1:
             parts = [dask.delayed(work.added)(*parts[i : i + 4]) for i in range(0, len(parts), 4)]
         return parts[0]
 
-    def _tile(self, block: Block, steps: int, *, noise: bool, **changed: Any) -> Any:
-        """A block with the overlap that so many steps need, which is then cut off again."""
-        colours = self._stated.get("channel_axis", "auto")
-        psf = point_spread(self._stated["psf"], self.shape, colours)
+    @cached_property
+    def _psf(self) -> Host:
+        return point_spread(
+            self._stated["psf"], self.shape, self._stated.get("channel_axis", "auto")
+        )
+
+    @cached_property
+    def common(self) -> dict[str, Host]:
+        """The facts that tiles share: those of some patches of the picture, solved together."""
+        sides, patches = tuple(self.shape[i] for i in self._axes), []
+        for parts in tiles.candidates(sides, self._psf.shape):
+            region = _region(len(self.shape), self._axes, parts)
+            patches.append(dask.delayed(tiles.planes)(self._keywords(region, region), len(sides)))
+        contrasts = dask.compute(*map(dask.delayed(tiles.contrast), patches))
+        keywords = {k: v for k, v in self._stated.items() if k in ("stop", "noise", "max_steps")}
+        chosen = tiles.chosen(np.array(contrasts), math.prod(self.chunks[i][0] for i in self._axes))
+        keywords |= {"psf": self._psf, "patches": [patches[i] for i in chosen]}
+        chunk = work.Chunk(tiles.together, keywords, "a sample of the picture")
+        found = dask.delayed(work.solved)(chunk, None, (slice(0),), True).compute()
+        return {name: found[name] for name in FACTS}
+
+    @cached_property
+    def _steps(self) -> int:
+        stop = self._stated.get("stop")
+        return int(stop if isinstance(stop, int | np.integer) else self.common["iterations"])
+
+    @cached_property
+    def _overlaps(self) -> list[int]:
+        return tiles.overlaps(self._psf, self._steps)
+
+    def solved(self, block: Block, *, noise: bool) -> Any:
+        """A block's answer and facts by name, delayed. A tile's overlap is cut off again."""
+        solve = dask.delayed(work.solved)
+        if not self.tiled:
+            return solve(self._chunk(self._task, block.data, block.answer), self._totals, (), noise)
         wide, kept = list(block.data), list(block.data)
-        for axis, overlap in zip(self._axes, tiles.overlaps(psf, steps), strict=True):
+        for axis, overlap in zip(self._axes, self._overlaps, strict=True):
             part = block.data[axis]
             first = max(part.start - overlap, 0)
             wide[axis] = slice(first, min(part.stop + overlap, self.shape[axis]))
             kept[axis] = slice(part.start - first, part.stop - first)
-        keywords = self._keywords(tuple(wide), tuple(wide)) | changed
-        return dask.delayed(work.solved)(self._task, keywords, None, tuple(kept), noise)
-
-    @cached_property
-    def _samples(self) -> list[Any]:
-        """A few tiles across the picture, each with its own stop."""
-        picks = np.unique(np.linspace(0, len(self.blocks) - 1, _SAMPLES).round().astype(int))
-        return [self._tile(self.blocks[i], 4, noise=True) for i in picks]
-
-    @cached_property
-    def _common(self) -> dict[str, Host]:
-        """The facts of the sampled tile whose stop is the median."""
-        found = dask.compute(*({name: tile[name] for name in FACTS} for tile in self._samples))
-        return dict(sorted(found, key=lambda facts: int(facts["iterations"]))[len(found) // 2])
-
-    def solved(self, block: Block, *, noise: bool) -> Any:
-        """A block's answer and facts by name, delayed."""
-        if not self.tiled:
-            keywords = self._keywords(block.data, block.answer)
-            return dask.delayed(work.solved)(self._task, keywords, self._totals, (), noise)
-        stop = self._stated.get("stop")
-        steps = int(stop if isinstance(stop, int | np.integer) else self._common["iterations"])
-        tile = self._tile(block, steps, noise=False, stop=steps)
-        return dask.delayed(dict)(self._common, x=tile["x"]) if noise else tile
+        chunk = self._chunk(tiles.tile, tuple(wide), tuple(wide), stop=self._steps)
+        tile = solve(chunk, None, tuple(kept), False)
+        return dask.delayed(dict)(self.common, x=tile["x"]) if noise else tile
 
     def _array(self, name: str, parts: list[Any]) -> Any:
         chunks, dtype = (
             (self.batch_chunks, FACTS[name]) if name in FACTS else (self.chunks, self.dtype)
         )
         if self.tiled and name in FACTS:
-            return da.from_array(fact(self._common, name, dtype))
+            return da.from_array(fact(self.common, name, dtype))
         label, layer = f"{name}-{parts[0].key}", {}
         axes = range(len(self._axes)) if name in FACTS else self._answer_axes
         for block, part in zip(self.blocks, parts, strict=True):
@@ -212,11 +240,22 @@ class LazyFit:
         """Each one's noise level. It has solves of its own: `compute()` shares them with `x`."""
         return self._array("noise", self._full)
 
+    @cached_property
+    def _result(self) -> Any:
+        arrays = [self._array(name, self._full) for name in ("x", *FACTS)]
+        return dask.delayed(partial(Result, grid=self.grid))(*arrays)
+
     def compute(self, **settings: Any) -> Result:
         """Solve each chunk once, and gather everything. `settings` go to `dask.compute`."""
-        arrays = [self._array(name, self._full) for name in ("x", *FACTS)]
-        x, iterations, noise, status = dask.compute(*arrays, **settings)
-        return Result(x, iterations, noise, status, self.grid)
+        return cast(Result, self._result.compute(**settings))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__dask_"):  # So that `dask.compute` takes this as a collection.
+            return getattr(self._result, name)
+        raise AttributeError(
+            f"A lazy fit has no {name!r}, only x, iterations, noise, status and grid. "
+            "For more, solve one data set in memory."
+        )
 
     def __repr__(self) -> str:
         parts = f"{len(self.blocks)} {'tiles' if self.tiled else 'chunks'}"

@@ -75,11 +75,17 @@ def split(task: str, shape: Shape, stated: dict[str, Any]) -> Split:
 
 
 def aligned(task: str, shape: Shape, stated: dict[str, Any]) -> dict[str, Any]:
-    """The options, with a mask that skips the slices or the colours given that axis."""
-    mask = np.shape(stated.get("ignore", 0))
-    if task == "tomography" and len(shape) == 3 and mask == shape[::2]:
-        return stated | {"ignore": np.expand_dims(stated["ignore"], 1)}
-    return stated | {"ignore": for_each_colour(stated["ignore"], shape)} if mask else stated
+    """The options, with an axis for the slices or the colours in those that skip it."""
+    stated = dict(stated)
+    if task == "tomography" and len(shape) == 3:
+
+        def widened(value: Any) -> Any:
+            return np.expand_dims(value, 1) if np.shape(value) == shape[::2] else value
+
+        stated |= rearranged({k: stated[k] for k in ("ignore", "noise") if k in stated}, widened)
+    elif "ignore" in stated:
+        stated["ignore"] = for_each_colour(stated["ignore"], shape)
+    return stated
 
 
 def _cut(region: Region, shape: Shape, fewest: int, value: Any) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 import zarr
 
 from ..arrays import Host
+from ..tasks.section import axes
 from .result import FACTS, LazyFit, fact
 from .splits import Region
 
@@ -26,6 +27,8 @@ def _create(path: Path, fit: LazyFit, attributes: dict[str, Any]) -> None:
         shape, size = tuple(map(sum, chunks)), tuple(own[0] for own in chunks)
         blank = np.nan if np.dtype(dtype).kind in "fc" else -1
         group.create_array(name, shape=shape, chunks=size, dtype=dtype, fill_value=blank)
+    for axis, points in enumerate(axes(fit.grid)):
+        group.create_array(f"grid_{axis}", data=points)
     group.create_array("done", shape=(len(fit.blocks),), chunks=(1,), dtype=bool)
 
 
@@ -38,26 +41,52 @@ def _save(found: dict[str, Host], path: str, number: int, answer: Region, member
     group["done"][number] = True  # Last, so that a chunk that was cut off is done again.
 
 
+def _held(path: Path) -> Any:
+    return zarr.open_group(path, mode="r").attrs if (path / "done" / "zarr.json").is_file() else {}
+
+
+def _done(path: Path) -> Host:
+    """For each chunk whether it is complete; empty where there is no store."""
+    return np.asarray(zarr.open_array(path / "done", mode="r")[:] if _held(path) else [], bool)
+
+
+def chunk_of(path: Path) -> list[int]:
+    """The shape of a chunk of the answer, if a store holds any; or else empty."""
+    return list(_held(path).get("chunk", [])) if _done(path).any() else []
+
+
+def _check_resumable(path: Path, attributes: dict[str, Any]) -> None:
+    """Refuse to touch anything but this run's store, or one of ours that holds no result."""
+    if not path.exists():
+        return
+    held = zarr.open(store=path, mode="r").attrs if (path / "zarr.json").is_file() else {}
+    changed = [name for name, value in attributes.items() if held.get(name) != value]
+    ours = "wellposed_format" in held
+    if changed and (held.get("wellposed_format") != FORMAT or _done(path).any()):
+        reason = f"was made with other {changed[0]}" if ours else "is no store of results"
+        raise ValueError(f"Cannot resume {path}: it {reason}. Remove it, or name another.")
+
+
 def write(fit: LazyFit, path: Path, origin: dict[str, Any]) -> int:
     """Solve the chunks that the store lacks, and count them. `origin` identifies the run."""
     if any(len(set(own[:-1])) > 1 or own[-1] > own[0] for own in fit.chunks):
         raise ValueError("A Zarr store needs chunks of one size. Rechunk the data.")
     chunk = [own[0] for own in fit.chunks]
-    attributes = {"wellposed_format": FORMAT, "statuses": STATUSES, "chunk": chunk} | origin
-    if path.exists():
-        held = zarr.open_group(path, mode="r").attrs if (path / "zarr.json").is_file() else {}
-        if changed := [name for name, value in attributes.items() if held.get(name) != value]:
-            ours = "wellposed_format" in held
-            reason = f"was made with other {changed[0]}" if ours else "is no store of results"
-            raise ValueError(f"Cannot resume {path}: it {reason}. Remove it, or name another.")
-    if not (path / "done" / "zarr.json").is_file():
+    attributes = {"wellposed_format": FORMAT, "statuses": STATUSES} | origin | {"chunk": chunk}
+    _check_resumable(path, attributes)
+    if not _done(path).any():
+        fit.check()  # Mending the input later would cost every chunk that was solved by then.
         _create(path, fit, attributes)
-    done = zarr.open_array(path / "done", mode="r")[:]
+    elif fit.tiled:
+        group: Any = zarr.open_group(path, mode="r")
+        facts = {name: group[name][...] for name in FACTS}
+        fit.common = facts | {"status": np.asarray(STATUSES[int(facts["status"])])}
+    done = _done(path)
     save, place = dask.delayed(_save), str(path.resolve())
     missing = [
         save(fit.solved(block, noise=True), place, number, block.answer, fit.members(block))
         for number, block in enumerate(fit.blocks)
-        if not np.asarray(done)[number]
+        if not done[number]
     ]
     dask.compute(*missing)
     return len(missing)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextvars import copy_context
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,16 @@ class _Summed(Exception):  # noqa: N818
     """Ends a task once it has made its sums."""
 
 
-def _alone(work: Callable[[], Any], pooling: Callable[[Sums], Sums]) -> Any:
+class Chunk(NamedTuple):
+    """A task's call on a part of the data."""
+
+    task: Task
+    keywords: dict[str, Any]
+    place: str
+    """Which part, for an error's message."""
+
+
+def _alone(chunk: Chunk, work: Callable[[], Any], pooling: Callable[[Sums], Sums] = tuple) -> Any:
     """Do `work` on one thread, since the workers share the cores between them."""
 
     def run() -> Any:
@@ -31,20 +40,29 @@ def _alone(work: Callable[[], Any], pooling: Callable[[Sums], Sums]) -> Any:
             pool.set(pooling)
             return work()
 
-    return copy_context().run(run)
+    try:
+        return copy_context().run(run)
+    except ValueError as error:
+        raise ValueError(f"In {chunk.place}: {error}") from error
 
 
-def sums(task: Task, keywords: dict[str, Any]) -> Sums:
+def check(chunk: Chunk, name: str) -> None:
+    """Raise now what NaNs in the argument with this name would make a solve raise."""
+    if not np.isfinite(np.asarray(chunk.keywords[name])).all():
+        _alone(chunk, lambda: chunk.task(**chunk.keywords | {"stop": 0}))
+
+
+def sums(chunk: Chunk) -> Sums:
     """The chunk's part of what the task pools."""
 
     def stop(own: Sums) -> Sums:
         raise _Summed(*own)
 
     try:
-        _alone(lambda: task(**keywords), stop)
+        _alone(chunk, lambda: chunk.task(**chunk.keywords), stop)
     except _Summed as found:
         return found.args
-    raise RuntimeError(f"{task.__name__} pooled nothing.")
+    raise RuntimeError(f"{chunk.task.__name__} pooled nothing.")
 
 
 def added(*parts: Sums) -> Sums:
@@ -52,15 +70,13 @@ def added(*parts: Sums) -> Sums:
     return tuple(sum(terms[1:], terms[0]) for terms in zip(*parts, strict=True))
 
 
-def solved(
-    task: Task, keywords: dict[str, Any], totals: Sums | None, kept: Region, noise: bool
-) -> dict[str, Host]:
+def solved(chunk: Chunk, totals: Sums | None, kept: Region, noise: bool) -> dict[str, Host]:
     """The `kept` part of the chunk's answer, and its facts. The noise can cost a second solve."""
 
     def work() -> dict[str, Host]:
-        fit = task(**keywords)
+        fit = chunk.task(**chunk.keywords)
         found = {"x": fit.x[kept], "iterations": fit.iterations, "status": fit.status}
         found |= {"noise": fit.noise} if noise else {}
         return {name: np.asarray(value) for name, value in found.items()}
 
-    return dict(_alone(work, lambda own: totals or own))
+    return dict(_alone(chunk, work, lambda own: totals or own))

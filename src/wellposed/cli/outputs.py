@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from wellposed import files
-from wellposed.arrays import Host
 from wellposed.cli.job import Job
 from wellposed.cli.options import Writing
 from wellposed.fit import Fit
-from wellposed.tasks.section import Section
+from wellposed.tasks.section import axes
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".fits", ".fit", ".fts")
 _ENDS = ("low", "high")
@@ -71,13 +70,6 @@ def prepare(sources: list[str], writing: Writing) -> None:
             raise ValueError(f"Cannot make the folder {path}: {error.strerror}.") from error
 
 
-def axes(fit: Fit) -> list[Host]:
-    """The coordinates along each of the answer's last axes."""
-    if isinstance(fit.grid, Section):
-        return [fit.grid.y, fit.grid.x]
-    return [] if fit.grid is None else [*fit.grid] if isinstance(fit.grid, tuple) else [fit.grid]
-
-
 @dataclass(frozen=True)
 class Outputs:
     """Where one job's results go."""
@@ -121,7 +113,7 @@ class Outputs:
         if not self.tabular:
             pairs = zip(self.arrays, values, strict=True)
             return [files.write(path, value, job.depth) for path, value in pairs]
-        points = [axis.ravel() for axis in np.meshgrid(*axes(fit), indexing="ij")]
+        points = [axis.ravel() for axis in np.meshgrid(*axes(fit.grid), indexing="ij")]
         columns = dict(zip(job.axes, points, strict=True))
         for index, name in enumerate(job.names):
             for end, value in zip(("", *_ENDS), values, strict=False):

@@ -16,11 +16,12 @@ from wellposed.cli.errors import EXPECTED, Code, explained
 from wellposed.cli.job import Job
 from wellposed.cli.keywords import keywords
 from wellposed.cli.options import Solving, Writing
-from wellposed.cli.outputs import Outputs, axes, prepare
+from wellposed.cli.outputs import Outputs, prepare
 from wellposed.cli.sources import Sources, numbers
 from wellposed.cli.streaming import stream
 from wellposed.driver import Status
 from wellposed.fit import Fit
+from wellposed.tasks.section import axes
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def _plain(value: Any) -> Any:
 def _facts(fit: Fit) -> dict[str, Any]:
     names = ("status", "method", "rule", "iterations", "noise", "misfit", "warnings")
     facts = {name: getattr(fit, name) for name in names}
-    return facts | {"shape": fit.x.shape, "grid": axes(fit), "details": dict(fit.details)}
+    return facts | {"shape": fit.x.shape, "grid": axes(fit.grid), "details": dict(fit.details)}
 
 
 def _process(request: Request, writing: Writing, inputs: list[str]) -> Outcome:

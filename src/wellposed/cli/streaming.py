@@ -1,5 +1,7 @@
 """Run one job on Dask workers, into a Zarr store."""
 
+import inspect
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -22,31 +24,44 @@ def _stamp(names: Iterable[str]) -> dict[str, list[int]]:
     return stamps
 
 
+def _chunked(job: Job, shared: dict[str, Any], stored: list[int]) -> Any:
+    """The data in the chunks of a store that is being resumed, or else in ones that suit."""
+    import dask.array as da
+
+    from wellposed.chunked import reading, splits
+
+    data: Any = job.data if is_dask(job.data) else da.from_array(job.data, -1, name=False)
+    names = list(inspect.signature(job.task).parameters)
+    stated = dict(zip(names, job.arguments, strict=False)) | job.keywords | shared
+    stated = {name: value for name, value in stated.items() if value is not None}
+    split, chunks = splits.split(job.task.__name__, data.shape, stated), [-1] * data.ndim
+    for axis in () if split.data else split.picture:
+        chunks[axis] = reading.tile_side(data.shape, len(split.picture))
+    for axis in split.data[:1]:
+        chunks[axis] = reading.stack_chunk(data.shape, axis)
+    for axis, own in zip(split.data or split.picture, split.answer or split.picture, strict=True):
+        if own < len(stored) > 0:
+            chunks[axis] = stored[own]
+    return data.rechunk(tuple(chunks))
+
+
 def stream(
     job: Job, shared: dict[str, Any], writing: Writing, words: list[str], inputs: list[str]
 ) -> tuple[str, dict[str, Any]]:
     """Solve what the store lacks. Return a summary, and a record for scripts."""
-    import dask.array as da
     import zarr
     from distributed import Client, KilledWorker
 
-    from wellposed.chunked import reading, store
+    from wellposed.chunked import store
     from wellposed.chunked.cluster import local_cluster
 
-    if not is_dask(job.data):
-        axis = job.keywords.get("batch_axis")
-        if axis is None:
-            data = reading.chunked(job.data, int(job.task.__name__ == "tomography"))
-        else:
-            data = da.from_array(job.data, -1).rechunk({axis: -(-job.data.shape[axis] // 16)})
-        job = replace(job, arguments=tuple(data if a is job.data else a for a in job.arguments))
+    data = _chunked(job, shared, store.chunk_of(writing.output))
+    job = replace(job, arguments=tuple(data if a is job.data else a for a in job.arguments))
     fit: Any = job.call(**shared)
     origin = {"options": words, "inputs": _stamp(inputs)}
-    if writing.scheduler:
-        client = Client(writing.scheduler)
-    else:
-        count = writing.workers or 1
-        client = local_cluster(count)
+    address, count = writing.scheduler, writing.workers or 1
+    # A worker that is stopped logs its lost connections. Real errors reach us as exceptions.
+    client = Client(address) if address else local_cluster(count, silence_logs=logging.CRITICAL)
     with client:
         try:
             solved = store.write(fit, writing.output, origin)

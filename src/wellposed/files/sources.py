@@ -10,10 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from wellposed.files import zarr_store
 from wellposed.files.formats import SUFFIXES, Part, format_of
 from wellposed.files.table import Table, as_rows
 
-_NAMED = re.compile(rf"(.*?(?:{'|'.join(map(re.escape, SUFFIXES))})):(.*)", re.IGNORECASE)
+_NAMED = re.compile(
+    rf"(.*?(?:{'|'.join(map(re.escape, [*SUFFIXES, '.zarr']))})):(.*)", re.IGNORECASE
+)
 _INDEX_NAME = re.compile(r"|#|index|idx|row|no\.?|unnamed: 0", re.IGNORECASE)
 
 
@@ -101,6 +104,9 @@ def read_table(source: str | Path) -> Table:
 
 def contents(path: Path) -> Any:
     """Return the file's array or table, or its parts by name."""
+    if path.suffix == ".zarr" and path.is_dir():
+        with _reading(path):
+            return zarr_store.read(path)
     if not path.is_file():
         problem = "it is a folder; name a file" if path.is_dir() else "there is no such file"
         raise ValueError(f"cannot read {path}: {problem}")
@@ -119,6 +125,9 @@ def _choose(path: Path, content: Any, name: str) -> tuple[Any, str, str]:
     """The array or table that is meant, its label, and the columns that were asked of it."""
     if not isinstance(content, dict):
         return content, str(path), name
+    if "" in content:
+        with _reading(path):
+            return content[""].read(), str(path), name
     arrays = _arrays(content)
     if not arrays:
         raise ValueError(f"cannot read {path}: it holds no array of numbers")

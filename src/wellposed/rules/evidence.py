@@ -12,7 +12,7 @@ from ..arrays import Host
 from ..path.bands import Bands
 from .models import STRENGTH_STEP, Models
 
-_BELOW, _ABOVE, _FAR_ABOVE = 2.0, 5.0, 9.0
+_BELOW, _ABOVE, _FAR_ABOVE = 4.5, 5.0, 9.0
 _MOST_OVER_CEILING = 300  # Beyond this, a lone peak that no model has would pass for noise.
 _OPERATOR_ERROR = 3e-4  # Noise this far under the peak may be the operator's own error.
 

@@ -49,8 +49,10 @@ class Channels:
     alpha: bool
 
     def inward(self, value: Any) -> Any:
-        """Rearrange an array of the picture's shape. Any other, such as one plane, broadcasts."""
-        if self.axis is None or tuple(getattr(value, "shape", ())) != self.shape:
+        """Rearrange an array with the picture's colours. Any other, such as a plane, broadcasts."""
+        own = tuple(getattr(value, "shape", ()))
+        shared = self.axis == -1 and own == self.shape[-self.ndim - 1 :]
+        if self.axis is None or not (shared or own == self.shape):
             return value
         value = value[..., :3] if self.alpha else value
         return namespace(value).moveaxis(value, self.axis, -self.ndim - 1)

@@ -36,7 +36,9 @@ def recorded(value: Any, name: str) -> Array:
 
 def for_each_colour(mask: Any, shape: Shape) -> Any:
     """A mask that lacks only the data's last axis, repeated along it; any other as it is."""
-    plane = np.ndim(mask) and np.shape(mask) == shape[:-1] != shape[1:]
+    own = np.shape(mask)
+    plane = own and own == shape[-len(own) - 1 : -1] != shape[-len(own) :]
+    plane = plane and (len(own) == len(shape) - 1 or (len(own) > 1 and shape[-1] in (3, 4)))
     return np.broadcast_to(np.expand_dims(mask, -1), shape) if plane else mask
 
 

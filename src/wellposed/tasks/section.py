@@ -1,4 +1,4 @@
-"""Where the pixels of a reconstructed section lie."""
+"""Where the entries of an answer lie."""
 
 from __future__ import annotations
 
@@ -20,3 +20,10 @@ class Section(NamedTuple):
         """The grid of `shape` whose middle is at the point (x, y)."""
         down, right = (pixel * (np.arange(n) - (n - 1) / 2) for n in shape)
         return cls(middle[0] + right, middle[1] - down)
+
+
+def axes(grid: Any) -> list[Host]:
+    """A fit's grid, as the coordinates along each of the answer's last axes."""
+    if isinstance(grid, Section):
+        return [grid.y, grid.x]
+    return [] if grid is None else [*grid] if isinstance(grid, tuple) else [grid]
