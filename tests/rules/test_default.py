@@ -22,7 +22,7 @@ def pooled(claim=None, **options):
     for name in NAMES:
         for level in (0.1, 0.003):
             case = wp.problems.PROBLEMS[name](100, level=level)
-            fit = wp.solve(case.A, case.draws(8), noise=claim and claim * case.noise, **options)
+            fit = wp.solve(case.A, case.draws(64), noise=claim and claim * case.noise, **options)
             found += [*losses(fit, case.truth, 64 if options else np.inf)]
     return np.exp(np.mean(np.log(found))), max(found)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import signal
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,10 @@ def _stamp(names: Iterable[str]) -> dict[str, list[int]]:
         found = [own.stat() for own in (path, *path.rglob("*")) if own.is_file()]
         stamps[str(path)] = [sum(s.st_size for s in found), max(s.st_mtime_ns for s in found)]
     return stamps
+
+
+def _ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _chunked(job: Job, shared: dict[str, Any], stored: list[int]) -> Any:
@@ -60,9 +65,12 @@ def stream(
     fit: Any = job.call(**shared)
     origin = {"options": words, "inputs": _stamp(inputs)}
     address, count = writing.scheduler, writing.workers or 1
-    # A worker that is stopped logs its lost connections. Real errors reach us as exceptions.
+    # Closing a cluster logs its lost connections and tasks. Real errors reach us as exceptions.
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)
     client = Client(address) if address else local_cluster(count, silence_logs=logging.CRITICAL)
     with client:
+        if not address:  # Ctrl-C reaches the workers too, but it is for us to close them.
+            client.run(_ignore_interrupts)
         try:
             solved = store.write(fit, writing.output, origin)
         except KilledWorker as error:

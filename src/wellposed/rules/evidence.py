@@ -15,6 +15,7 @@ from .models import STRENGTH_STEP, Models
 _BELOW, _ABOVE, _FAR_ABOVE = 4.5, 5.0, 9.0
 _MOST_OVER_CEILING = 300  # Beyond this, a lone peak that no model has would pass for noise.
 _OPERATOR_ERROR = 3e-4  # Noise this far under the peak may be the operator's own error.
+_CACHED = 400  # So many members' tables stay in the cache.
 
 Rows: TypeAlias = Host | slice
 
@@ -100,14 +101,15 @@ def _strengths(counts: Host, power: Host, peak: Host) -> tuple[Host, Host]:
 
 
 def _alike(low: Host, high: Host, strength: Host) -> Iterator[tuple[Rows, Rows]]:
-    """The members with one range of strengths, and the models in that range."""
+    """Some members with one range of strengths, and the models in that range."""
     keys = 64 * low + high
     if len(keys) == 1:
         yield slice(None), slice(None)
         return
     for key in np.unique(keys):
-        within = (key // 64 <= strength) & (strength <= key % 64)
-        yield np.flatnonzero(keys == key), np.flatnonzero(within)
+        part = np.flatnonzero((key // 64 <= strength) & (strength <= key % 64))
+        rows = np.flatnonzero(keys == key)
+        yield from ((some, part) for some in np.array_split(rows, math.ceil(len(rows) / _CACHED)))
 
 
 def _chance(bands: Bands, power: Host, noisy: Host) -> Host:

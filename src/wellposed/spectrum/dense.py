@@ -91,8 +91,14 @@ class Decomposed(Spectrum):
         if not self._missed or (spilt <= _UNFELT**2 * parts.sum(axis=1)).all():
             return xp.reshape(like(c, U) @ conj(V), (-1, *form.operator.domain))
         # With A* y whole, what the factors miss of A enters the answer only squared.
-        x = flat(form.operator.adjoint(xp.reshape(self._rest(), (-1, *form.operator.codomain))))
-        c += (within - beyond) * to_host(x @ V.T) / form.rescale
+        # The plain way cancels, and the filter would amplify what rounding leaves.
+        plain = beyond.max() * self.values[0] * epsilon(U) < 1e-9
+        y = form.data if plain else xp.reshape(self._rest(), (-1, *form.operator.codomain))
+        x = flat(form.operator.adjoint(y))
+        if plain:
+            c -= beyond * self._s * self._z
+        else:
+            c += (within - beyond) * to_host(x @ V.T) / form.rescale
         x *= like(beyond / form.rescale, U)
         x += like(c, U) @ conj(V)
         return xp.reshape(x, (-1, *form.operator.domain))
