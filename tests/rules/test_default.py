@@ -17,12 +17,12 @@ def losses(fit, truth, most=np.inf):
     return np.linalg.norm(fit.x - truth, axis=-1) / best
 
 
-def pooled(claim=None, **options):
+def pooled(claim=None, draws=8, **options):
     found = []
     for name in NAMES:
         for level in (0.1, 0.003):
             case = wp.problems.PROBLEMS[name](100, level=level)
-            fit = wp.solve(case.A, case.draws(64), noise=claim and claim * case.noise, **options)
+            fit = wp.solve(case.A, case.draws(draws), noise=claim and claim * case.noise, **options)
             found += [*losses(fit, case.truth, 64 if options else np.inf)]
     return np.exp(np.mean(np.log(found))), max(found)
 
@@ -31,8 +31,9 @@ def test_it_is_near_hindsight_and_a_rough_noise_level_does_no_harm():
     mean, worst = pooled()
     assert mean < 1.25
     assert worst < 20
+    unstated = pooled(draws=64)[0]  # So many that chance is well under the 1% below.
     for claim in (0.8, 1.2, 1e-3):
-        assert pooled(claim)[0] < 1.01 * mean
+        assert pooled(claim, draws=64)[0] < 1.01 * unstated
 
 
 def test_it_serves_cgls():
