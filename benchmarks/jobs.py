@@ -145,12 +145,12 @@ def abel(n):
     y = noisy(sum(np.sqrt(np.pi) * s * cloud for s, cloud in clouds.items()))
     peer = "PyAbel daun", partial(peers.pyabel, y)
 
-    def ours():  # Like the peer, it keeps no basis from the call before.
+    def ours(*arguments):  # Like the peer, it keeps no basis from the call before.
         abel_basis._projection.cache_clear()
         abel_basis._factors.cache_clear()
-        return wp.abel(y, n // 2)
+        return wp.abel(*arguments)
 
-    return Job(ours, sum(clouds.values()), peer)
+    return Job(partial(ours, y, n // 2), sum(clouds.values()), peer)
 
 
 def differentiate(n):

@@ -157,7 +157,7 @@ class Sketch(Whole):
     @cached_property
     def finer(self) -> Whole:
         form = self._form
-        return Sketch(form, self) if 4 * self.rank <= min(form.operator.shape) else Squared(form)
+        return Sketch(form, self) if 8 * self.rank <= min(form.operator.shape) else Squared(form)
 
 
 def sketched(form: Standard, fall: float, largest: int) -> Sketch | None:
