@@ -22,10 +22,11 @@ class Job:
 def timed(call, spend=0.15):
     """The least time of the runs that fit into `spend` seconds, and the answer.
 
-    A first run may pay for an import or a compilation, so only a long one stands alone.
+    A first run may pay for an import or a compilation, so there are four unless they are long.
     """
     times = []
-    while sum(times) < (3 if len(times) == 1 else spend):
+    time.sleep(0.15)  # Until the last job's BLAS threads stop spinning.
+    while sum(times) < (2 if 0 < len(times) < 4 else spend):
         began = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - began)

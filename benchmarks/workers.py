@@ -30,7 +30,7 @@ if __name__ == "__main__":
     random, bell = np.random.default_rng(0), np.exp(-(np.arange(-6, 7) ** 2) / 8)
     psf = np.outer(bell, bell) / bell.sum() ** 2
     scene = convolve(gaussian_filter(random.random((384, 384)), 2), psf)
-    frames = (scene + 0.002 * random.normal(size=(16, *scene.shape))).astype("float32")
+    frames = (scene + 0.002 * random.normal(size=(48, *scene.shape))).astype("float32")
     times = seconds(1, frames, psf), seconds(2, frames, psf)
     for name, one, two in zip(("sent", "held"), *times, strict=True):
         print(f"frames {name}: one worker {one:.2f} s, two {two:.2f} s, ratio {one / two:.2f}")

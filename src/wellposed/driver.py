@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from . import threads
-from .arrays import Array, Host, joined
+from .arrays import Array, Host
 from .methods import Method
 from .path import Path
 from .progress import Reporter
@@ -130,8 +130,8 @@ def finish(path: Path, plan: Plan, report: Report = silent) -> tuple[Array, Run]
     return path.iterate(ending.steps), ending._replace(path=path)
 
 
-def run(paths: Iterable[Path], plan: Plan, report: Reporter) -> tuple[Array, list[Run]]:
-    """Solve for every data set: the answers as one batch, and how each group stopped."""
+def run(paths: Iterable[Path], plan: Plan, report: Reporter) -> tuple[list[Array], list[Run]]:
+    """Solve for every data set: each group's answers, and how it stopped."""
 
     def solved(path: Path) -> tuple[Array, Run]:
         x, ending = finish(path, plan, report)
@@ -148,4 +148,4 @@ def run(paths: Iterable[Path], plan: Plan, report: Reporter) -> tuple[Array, lis
         while some := list(itertools.islice(group, _SIDE_BY_SIDE if together else 1)):
             with threads.plain_blas(when=len(some) > 1):
                 found += threads.spread(solved, some)
-    return joined([x for x, _ in found]), [ending for _, ending in found]
+    return [x for x, _ in found], [ending for _, ending in found]

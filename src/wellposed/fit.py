@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -46,7 +46,8 @@ class Fit:
 
     _problem: Problem
     _plan: Plan
-    _solution: Array
+    _parts: list[Array]
+    """Each run's answers."""
     _runs: list[Run]
     _view: View = field(default_factory=View)
     grid: Any = None
@@ -55,14 +56,18 @@ class Fit:
     """What a task found on the way, such as a scan's axis."""
     _subject: Subject = field(default_factory=Subject)
 
-    def _shown(self, solution: Array) -> Array:
-        """A batch of answers, or of changes to them, as the caller sees it."""
+    @cached_property
+    def _solution(self) -> Array:
+        return joined(self._parts)
+
+    def _shown(self, solution: Array, *, ours: bool = True) -> Array:
+        """A batch of answers, or of changes to them, as the caller sees it; a copy, if `ours`."""
         layout, linear = self._problem.layout, self._view.linear
         x = layout.scatter(solution, layout.answer)
-        return namespace(x).asarray(linear(x) if linear else x, copy=True)
+        return namespace(x).asarray(linear(x) if linear else x, copy=ours or bool(linear) or None)
 
-    def _answer(self, solution: Array) -> Array:
-        x = self._shown(solution)
+    def _answer(self, solution: Array, *, ours: bool = True) -> Array:
+        x = self._shown(solution, ours=ours)
         return x if self._view.constant is None else x + self._view.constant
 
     def _gathered(self, part: Callable[[Run], Any]) -> Host:
@@ -76,7 +81,7 @@ class Fit:
     @cached_property
     def x(self) -> Array:
         """The answer, in the caller's units, shape and array type."""
-        return self._answer(self._solution)
+        return self._answer(joined(self._parts), ours=len(self._parts) == 1)
 
     @cached_property
     def iterations(self) -> Any:
@@ -159,16 +164,13 @@ class Fit:
             r if weights is None else r * like(1.0 * (weights > 0), r), layout.data
         )
 
-    def _groups(self) -> Iterator[tuple[Run, Array]]:
-        """Each run, with its members' answers."""
-        first = 0
-        for run in self._runs:
-            yield run, self._solution[first : first + len(run.steps), ...]
-            first += len(run.steps)
+    @property
+    def _groups(self) -> list[tuple[Run, Array]]:
+        return list(zip(self._runs, self._parts, strict=True))
 
     @cached_property
     def _residuals(self) -> Array:
-        return joined([run.path.form.problem.residuals(x) for run, x in self._groups()])
+        return joined([run.path.form.problem.residuals(x) for run, x in self._groups])
 
     @cached_property
     def misfit(self) -> Any:
@@ -181,7 +183,7 @@ class Fit:
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
-        return Uncertainty(self._problem, list(self._groups()), self._shown)
+        return Uncertainty(self._problem, self._groups, self._shown)
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """(low, high) at each point, meant to hold the truth there with probability `level`.

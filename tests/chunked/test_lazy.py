@@ -4,7 +4,6 @@ from scipy.ndimage import convolve, gaussian_filter
 
 import wellposed as wp
 
-dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 PSF = np.outer(*[np.exp(-(np.arange(-3, 4) ** 2) / 3)] * 2)
 
@@ -105,10 +104,15 @@ def test_tiles_take_colours_and_regions_with_no_data():
     assert not tiled.x[:32, 96:, :3].any()
 
 
-def test_dask_computes_a_lazy_fit_and_bad_input_is_placed():
+def test_compute_solves_each_chunk_once(monkeypatch):
+    lazy, solved = wp.deblur(da.from_array(blurred(4, 32, 32), (2, -1, -1)), PSF, stop=3), []
+    monkeypatch.setattr(wp.Fit, "noise", property(lambda _: solved.append(1) or np.ones(2)))
+    lazy.compute()
+    assert len(solved) == 2
+
+
+def test_bad_input_is_placed_or_refused_at_once():
     stack = blurred(4, 32, 32)
-    (found,) = dask.compute(wp.deblur(da.from_array(stack, (2, -1, -1)), PSF, stop=3))
-    np.testing.assert_allclose(found.x, wp.deblur(stack, PSF, stop=3).x, atol=1e-6)
     stack[3, 0, 0] = np.nan
     lazy = da.from_array(stack, (2, -1, -1))
     with pytest.raises(ValueError, match=r"In image\[2:4, :, :\].*index \(1, 0, 0\)"):

@@ -6,9 +6,9 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from inspect import signature
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import dask
 import dask.array as da
@@ -241,17 +241,15 @@ class LazyFit:
         return self._array("noise", self._full)
 
     @cached_property
-    def _result(self) -> Any:
-        arrays = [self._array(name, self._full) for name in ("x", *FACTS)]
-        return dask.delayed(partial(Result, grid=self.grid))(*arrays)
+    def _arrays(self) -> list[Any]:
+        return [self._array(name, self._full) for name in ("x", *FACTS)]
 
     def compute(self, **settings: Any) -> Result:
         """Solve each chunk once, and gather everything. `settings` go to `dask.compute`."""
-        return cast(Result, self._result.compute(**settings))
+        x, iterations, noise, status = dask.compute(*self._arrays, **settings)
+        return Result(x, iterations, noise, status, self.grid)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__dask_"):  # So that `dask.compute` takes this as a collection.
-            return getattr(self._result, name)
         raise AttributeError(
             f"A lazy fit has no {name!r}, only x, iterations, noise, status and grid. "
             "For more, solve one data set in memory."
