@@ -37,3 +37,10 @@ def test_many_steepest_steps_are_the_recurrence(off):
         gradient = s * (s - s * x)
         x += gradient @ gradient / np.sum((s * gradient) ** 2) * gradient
     assert off(wp.solve(np.diag(s), s, method="steepest-descent", stop=3000).x, x) < 1e-4
+
+
+def test_a_schedule_is_not_run_far_past_its_stop():
+    """This one would diverge after 300 steps, which a stop at the first few never needs."""
+    s, noise = np.linspace(1, 0.7, 60), np.random.default_rng(0).standard_normal(60)
+    rising = wp.VariableStep(lambda k: 0.5 + k / 200)
+    assert wp.solve(np.diag(s), s + 0.1 * noise, method=rising).iterations < 32

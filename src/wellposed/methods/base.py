@@ -88,7 +88,7 @@ class Method(ABC):
     longest: ClassVar[float] = 0
     """How far a rule may push the horizon, unless `max_steps` says otherwise."""
     horizons: ClassVar[tuple[int, int]] = (32, 2)
-    """The first horizon, and the factor by which it grows."""
+    """The first horizon and its factor of growth. A caller's own steps may fail if run far."""
 
     @abstractmethod
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:

@@ -126,7 +126,6 @@ class Filter(Method):
     Q: Callable[[Host, int], Host]
     name: ClassVar[str] = "filter"
     longest: ClassVar[float] = 2**60
-    horizons: ClassVar[tuple[int, int]] = (32, 8)
 
     def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
         # One call for each step gives the filter, and its peak over all eigenvalues as the clock.

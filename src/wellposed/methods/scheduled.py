@@ -41,8 +41,6 @@ def _swept(lam: Host, lengths: Host, steps: Host) -> Host:
 class _Scheduled(Stepwise):
     """A method that is given by the lengths of its steps."""
 
-    horizons: ClassVar[tuple[int, int]] = (1024, 4)
-
     @abstractmethod
     def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:
         """The first steps in standard units, as (1 or members, count)."""
@@ -125,6 +123,7 @@ class SteepestDescent(_Scheduled):
     name: ClassVar[str] = "steepest-descent"
     adaptive: ClassVar[bool] = True
     per_octave: ClassVar[int] = 4
+    horizons: ClassVar[tuple[int, int]] = (1024, 4)
 
     def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
         from .line_search import exact_steps
