@@ -20,7 +20,6 @@ from .rules import RULES, Choice, Rule
 from .rules.base import at
 
 _SIDE_BY_SIDE = 64
-_UNFINISHED = np.array(["out of budget"])
 
 Report: TypeAlias = Callable[[Path], object]
 """Hears of each longer path; a true result ends the run."""
@@ -79,7 +78,7 @@ def search(path: Path, stop: Rule | int, budget: float, report: Report = silent)
 
     A member keeps its first settled choice, so the rest of the batch cannot change it.
     """
-    status = _UNFINISHED.repeat(path.members)
+    status = np.array([Status.OUT_OF_BUDGET.value]).repeat(path.members)
     if isinstance(stop, int):
         status[:] = Status.CHOSEN if stop <= budget else Status.OUT_OF_BUDGET
         return Run(path, np.full(path.members, float(min(stop, budget))), status)

@@ -240,13 +240,10 @@ class LazyFit:
         """Each one's noise level. It has solves of its own: `compute()` shares them with `x`."""
         return self._array("noise", self._full)
 
-    @cached_property
-    def _arrays(self) -> list[Any]:
-        return [self._array(name, self._full) for name in ("x", *FACTS)]
-
     def compute(self, **settings: Any) -> Result:
         """Solve each chunk once, and gather everything. `settings` go to `dask.compute`."""
-        x, iterations, noise, status = dask.compute(*self._arrays, **settings)
+        arrays = [self._array(name, self._full) for name in ("x", *FACTS)]
+        x, iterations, noise, status = dask.compute(*arrays, **settings)
         return Result(x, iterations, noise, status, self.grid)
 
     def __getattr__(self, name: str) -> Any:

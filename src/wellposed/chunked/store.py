@@ -41,28 +41,26 @@ def _save(found: dict[str, Host], path: str, number: int, answer: Region, member
     group["done"][number] = True  # Last, so that a chunk that was cut off is done again.
 
 
-def _held(path: Path) -> Any:
-    return zarr.open_group(path, mode="r").attrs if (path / "done" / "zarr.json").is_file() else {}
-
-
 def _done(path: Path) -> Host:
     """For each chunk whether it is complete; empty where there is no store."""
-    return np.asarray(zarr.open_array(path / "done", mode="r")[:] if _held(path) else [], bool)
+    there = (path / "done" / "zarr.json").is_file()
+    return np.asarray(zarr.open_array(path / "done", mode="r")[:] if there else [], bool)
 
 
 def chunk_of(path: Path) -> list[int]:
     """The shape of a chunk of the answer, if a store holds any; or else empty."""
-    return list(_held(path).get("chunk", [])) if _done(path).any() else []
+    held: Any = zarr.open_group(path, mode="r").attrs if _done(path).any() else {}
+    return list(held.get("chunk", []))
 
 
-def _check_resumable(path: Path, attributes: dict[str, Any]) -> None:
+def _check_resumable(path: Path, attributes: dict[str, Any], *, begun: bool) -> None:
     """Refuse to touch anything but this run's store, or one of ours that holds no result."""
     if not path.exists():
         return
     held = zarr.open(store=path, mode="r").attrs if (path / "zarr.json").is_file() else {}
     changed = [name for name, value in attributes.items() if held.get(name) != value]
     ours = "wellposed_format" in held
-    if changed and (held.get("wellposed_format") != FORMAT or _done(path).any()):
+    if changed and (held.get("wellposed_format") != FORMAT or begun):
         reason = f"was made with other {changed[0]}" if ours else "is no store of results"
         raise ValueError(f"Cannot resume {path}: it {reason}. Remove it, or name another.")
 
@@ -73,20 +71,20 @@ def write(fit: LazyFit, path: Path, origin: dict[str, Any]) -> int:
         raise ValueError("A Zarr store needs chunks of one size. Rechunk the data.")
     chunk = [own[0] for own in fit.chunks]
     attributes = {"wellposed_format": FORMAT, "statuses": STATUSES} | origin | {"chunk": chunk}
-    _check_resumable(path, attributes)
-    if not _done(path).any():
+    finished = set(np.flatnonzero(_done(path)))
+    _check_resumable(path, attributes, begun=bool(finished))
+    if not finished:
         fit.check()  # Mending the input later would cost every chunk that was solved by then.
         _create(path, fit, attributes)
     elif fit.tiled:
         group: Any = zarr.open_group(path, mode="r")
         facts = {name: group[name][...] for name in FACTS}
         fit.common = facts | {"status": np.asarray(STATUSES[int(facts["status"])])}
-    done = _done(path)
     save, place = dask.delayed(_save), str(path.resolve())
     missing = [
         save(fit.solved(block, noise=True), place, number, block.answer, fit.members(block))
         for number, block in enumerate(fit.blocks)
-        if not done[number]
+        if number not in finished
     ]
     dask.compute(*missing)
     return len(missing)

@@ -10,6 +10,7 @@ import numpy as np
 from .. import fourier
 from ..arrays import Host, Shape
 from ..fit import Fit
+from ..methods import Landweber
 from ..tasks.colours import channels_of
 from ..tasks.deblurring import deblur
 from ..tasks.inputs import ignored, is_plain
@@ -49,9 +50,9 @@ def overlaps(psf: Host, steps: int) -> list[int]:
         for n, reach in zip(psf.shape, reaches, strict=True)
     )
     # It ends sooner where the filter of these steps has died away.
-    power = np.abs(np.fft.fftn(psf.astype(complex), size, range(psf.ndim))) ** 2 + 1e-300
-    passed = -np.expm1(steps * np.log1p(-0.5 * power / power.max()))
-    energy = np.abs(np.fft.ifftn(passed / np.sqrt(power))) ** 2
+    gains = np.abs(np.fft.fftn(psf.astype(complex), size, range(psf.ndim)))
+    Q = Landweber().filter(gains.ravel() ** 2, steps).reshape(size)
+    energy = np.abs(np.fft.ifftn(Q * gains)) ** 2
     for axis, n in enumerate(size):
         along = energy.sum(axis=tuple(set(range(psf.ndim)) - {axis}))
         reach = int(np.sum(np.cumsum(along[n // 2 : 0 : -1]) > _SEAM**2))

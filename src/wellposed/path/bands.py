@@ -12,8 +12,7 @@ from ..spectrum import Spectrum
 
 def _rises(keys: Host) -> Host:
     """Whether each of some rising keys is the first to reach a new whole number."""
-    whole = np.floor(keys)
-    new: Host = whole == whole
+    whole, new = np.floor(keys), np.ones(len(keys), bool)
     new[1:] = whole[1:] != whole[:-1]
     return new
 

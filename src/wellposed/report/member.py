@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Array, Host, to_host
-from ..driver import Run
 from ..lazy import cached_property
 from ..uncertainty import Uncertainty
 
@@ -36,10 +35,10 @@ class Member:
         if not 0 <= self.index < count:
             raise ValueError(f"member must count a data set, from 0 to {count - 1}, not {index}.")
         self.fit, self.subject, own = fit, fit._subject, slice(self.index, self.index + 1)
-        self.problem, self.solution = fit._problem.members(own), fit._solution[own, ...]
-        runs = [(run, place) for run in fit._runs for place in range(len(run.steps))]
-        self.run: Run = runs[self.index][0]
-        self.place = runs[self.index][1]
+        members = [(run, x, place) for run, x in fit._groups for place in range(len(run.steps))]
+        self.run, x, self.place = members[self.index]
+        self.problem = fit._problem.members(own)
+        self.solution = x[self.place : self.place + 1, ...]
         self.stop = float(self.run.steps[self.place])
         rows, size = self.problem.operator.shape
         self.small = size <= _SMALL_ANSWER and rows <= _SMALL_DATA
