@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import wellposed as wp
-from wellposed.arrays import to_host
+from wellposed.backend.arrays import to_host
 
 DEVICE = xp.Device("device1")
 PSF = np.outer([1.0, 3, 4, 1], [2.0, 5, 1])

@@ -6,7 +6,7 @@ from scipy.fft import dct
 from scipy.sparse.linalg import aslinearoperator
 
 import wellposed as wp
-from wellposed.bases import FAMILIES, paper_dimension
+from wellposed.model.bases import FAMILIES, paper_dimension
 
 
 @pytest.mark.parametrize("family", FAMILIES)

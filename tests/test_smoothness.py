@@ -4,8 +4,8 @@ from scipy import ndimage, signal, sparse
 from scipy.sparse.linalg import aslinearoperator
 
 import wellposed as wp
+from wellposed.model.priors.smoothness import smoothness
 from wellposed.operators import check_adjoint
-from wellposed.smoothness import prior
 
 
 def differences(n, order):
@@ -46,7 +46,7 @@ def test_the_null_space_is_free(off, shape):
     ],
 )
 def test_the_lift_has_its_adjoint_and_the_penalty_spares_the_null_space(smooth, floor):
-    found = prior(smooth, (2, *smooth.shape), floor)
+    found = smoothness(smooth, (2, *smooth.shape), floor)
     check_adjoint(found.lift, np.ones(1))
     assert abs(found.penalty(found.null)).max() < 1e-9
 
@@ -76,4 +76,4 @@ def test_smoothness_helps_a_noisy_smooth_picture_in_few_products(off, order):
     y = signal.convolve(scene, psf, "valid") + 0.2 * rng.standard_normal((96, 96))
     fit, truth = wp.deblur(y, psf, smooth=order), scene[3:-3, 3:-3]
     assert off(fit.x, truth) < 0.5 * off(wp.deblur(y, psf).x, truth)
-    assert fit._runs[0].path.spectrum.depth < 200
+    assert fit._solved._runs[0].path.spectrum.depth < 200

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from wellposed.whiteness import noise_ceilings
+from wellposed.model.whiteness import noise_ceilings
 
 
 @pytest.mark.parametrize("size", [3, 10, 13, 16, 200])

@@ -5,9 +5,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import operators
-from .bases import Basis
-from .driver import Status
-from .fit import Fit
+from .chunked import public
+from .engine.driver import Status
+from .engine.options import Options
+from .engine.progress import Progress
 from .methods import (
     CGLS,
     SIRT,
@@ -24,21 +25,22 @@ from .methods import (
     Tikhonov,
     VariableStep,
 )
-from .noise import Covariance, Poisson, Relative
-from .options import Options
-from .path import Path
-from .progress import Progress
-from .rules import Choice, Discrepancy, Lepski, Penalty
-from .smoothness import Differences
-from .solver import solve
-from .tasks.abel import abel
-from .tasks.deblurring import deblur
-from .tasks.differentiation import differentiate
-from .tasks.fredholm import fredholm
-from .tasks.laplace import laplace
-from .tasks.tomography import tomography
-from .tasks.traveltime import traveltime
-from .uncertainty import Estimate
+from .model import bases
+from .model.bases import Basis
+from .model.priors.smoothness import Differences
+from .model.terms import Covariance, Poisson, Relative
+from .path import Choice, Path
+from .result.fit import Fit
+from .result.uncertainty import Estimate
+from .rules import Discrepancy, Lepski, Penalty
+from .tasks import abel as _abel
+from .tasks import deblur as _deblur
+from .tasks import differentiate as _differentiate
+from .tasks import fredholm as _fredholm
+from .tasks import laplace as _laplace
+from .tasks import solve as _solve
+from .tasks import tomography as _tomography
+from .tasks import traveltime as _traveltime
 
 if TYPE_CHECKING:
     from . import problems, theory
@@ -73,7 +75,9 @@ __all__ = [
     "SteepestDescent",
     "Tikhonov",
     "VariableStep",
+    "__version__",
     "abel",
+    "bases",
     "deblur",
     "differentiate",
     "fredholm",
@@ -85,6 +89,17 @@ __all__ = [
     "tomography",
     "traveltime",
 ]
+
+__version__ = "0.2.0"
+
+solve = public(_solve.TASK)
+deblur = public(_deblur.TASK)
+tomography = public(_tomography.TASK)
+traveltime = public(_traveltime.TASK)
+laplace = public(_laplace.TASK)
+abel = public(_abel.TASK)
+differentiate = public(_differentiate.TASK)
+fredholm = public(_fredholm.TASK)
 
 
 def __getattr__(name: str) -> ModuleType:

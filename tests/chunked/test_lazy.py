@@ -78,7 +78,7 @@ def test_tiles_overlap_enough_for_any_stop(off, psf, steps):
 
 
 def test_a_bell_needs_little_overlap_however_late_the_stop():
-    from wellposed.chunked.tiles import overlaps
+    from wellposed.tasks.deblur.tiles import overlaps
 
     bell = np.exp(-(np.arange(-10, 11) ** 2) / 8)
     assert max(overlaps(np.outer(bell, bell) / bell.sum() ** 2, 30_000)) < 200

@@ -4,7 +4,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from wellposed.cli import app
-from wellposed.experiments import rates, tail
+from wellposed.paper import rates, tail
 
 
 def test_paper_prints_the_slopes_and_writes_the_figures(tmp_path, monkeypatch):

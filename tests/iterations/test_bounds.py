@@ -4,7 +4,7 @@ from scipy import optimize, signal
 from scipy.sparse.linalg import aslinearoperator
 
 import wellposed as wp
-from wellposed.iterations.quadratic import nearest_by_steps, nearest_exactly
+from wellposed.methods.iterations.quadratic import nearest_by_steps, nearest_exactly
 from wellposed.rules import RULES
 
 

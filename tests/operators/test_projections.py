@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from wellposed import threads
+from wellposed.backend import threads
 from wellposed.operators.parallel import ParallelBeam
 from wellposed.operators.rays import FanBeam, ParallelRays, Rays
 

@@ -8,8 +8,8 @@ from matplotlib import pyplot as plt
 from scipy import ndimage
 
 import wellposed as wp
-from wellposed.report.history import History
-from wellposed.report.member import Member
+from wellposed.result.history import History
+from wellposed.result.member import Member
 
 mpl.use("agg")
 EXAMPLE = wp.problems.phillips(40)
@@ -106,7 +106,7 @@ def test_names_stay_text(tmp_path):
 def test_the_call_reproduces_the_answer():
     y = noisy(np.exp(-T))
     fit = wp.laplace(T, y, grid=30, stop="gcv", bounds=(0, np.inf))
-    again = eval(fit._subject.call, {"wp": wp, "t": T, "y": y})
+    again = eval(fit.call, {"wp": wp, "t": T, "y": y})
     np.testing.assert_array_equal(again.x, fit.x)
 
 

@@ -12,7 +12,7 @@ from wellposed.spectrum import bidiagonal
 
 
 def engine(fit):
-    return type(fit._runs[0].path.spectrum).__name__
+    return type(fit._solved._runs[0].path.spectrum).__name__
 
 
 @pytest.mark.parametrize("k", [0, 1, 7, 3000])
@@ -47,7 +47,7 @@ def test_a_sketch_gives_the_recurrence(descend, off, unit):
     y = A @ np.sin(6 * t) + 100 * np.random.default_rng(0).standard_normal(600)
     fit = wp.solve(A, y)
     step = 0.5 / np.linalg.norm(A, 2) ** 2
-    assert len(fit._runs[0].path.spectrum.values) <= 64
+    assert len(fit._solved._runs[0].path.spectrum.values) <= 64
     assert off(fit.at(300), descend(A, y, [step] * 300)) < 1e-4
 
 

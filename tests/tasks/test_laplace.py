@@ -3,7 +3,7 @@ import pytest
 import scipy
 
 import wellposed as wp
-from wellposed.tasks.laplace import laplace
+from wellposed import laplace
 
 T = np.arange(600) * 2e-3
 CLEAN = np.exp(-T / 0.02) + 2 * np.exp(-T / 0.2)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wellposed.tasks.tomography import tomography
+from wellposed import tomography
 
 HALF, FULL = np.arange(0, 180, 3.0), np.arange(0, 360, 4.0)
 FAN = {"source": 120, "detector": 60, "spacing": 1.5}

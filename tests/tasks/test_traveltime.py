@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wellposed.tasks.traveltime import traveltime
+from wellposed import traveltime
 
 DEPTHS = np.linspace(1, 11, 15)
 SOURCES, RECEIVERS = (np.c_[np.full(15, x), DEPTHS] for x in (100.0, 105.0))

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from wellposed import theory
-from wellposed.experiments import bounds, rates, tail
+from wellposed.paper import bounds, rates, tail
 
 
 @pytest.mark.parametrize("case", rates.CASES, ids=lambda case: f"p={case.p},mu={case.mu}")

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import wellposed as wp
 from wellposed import theory
-from wellposed.experiments import counterexample
+from wellposed.paper import counterexample
 
 
 @pytest.mark.parametrize("r", [2.1, 3, 8])

@@ -4,22 +4,10 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from contextvars import ContextVar
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from ..arrays import Host
-
-P = ParamSpec("P")
-R = TypeVar("R")
-
-pool: ContextVar[Callable[[tuple[Host, ...]], tuple[Host, ...]]] = ContextVar("pool")
-"""While a chunk is solved, what turns its sums into the whole stack's."""
-
-
-def pooled(*sums: Host) -> tuple[Host, ...]:
-    """Sums over the data sets at hand, extended to the whole stack if they are a chunk of one."""
-    return pool.get(tuple)(sums)
+from ..tasks.task import P, R, Task
 
 
 def is_dask(value: Any) -> bool:
@@ -27,25 +15,21 @@ def is_dask(value: Any) -> bool:
     return hasattr(value, "__dask_graph__")
 
 
-def chunkwise(data: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Make a task return a `LazyFit` when its argument named `data` is a Dask array."""
+def public(task: Task[P, R]) -> Callable[P, R]:
+    """A task as users call it: in memory, or lazily where its data are a Dask array."""
+    signature = inspect.signature(task.pose)
 
-    def decorate(task: Callable[P, R]) -> Callable[P, R]:
-        signature = inspect.signature(task)
-        position = list(signature.parameters).index(data)
+    @wraps(task.pose)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> Any:
+        named = dict(zip(task.parameters, arguments, strict=False)) | keywords
+        if task.split is None or not is_dask(named.get(task.data)):
+            return task(*arguments, **keywords)
+        from .lazy_fit import LazyFit
 
-        @wraps(task)
-        def call(*arguments: P.args, **keywords: P.kwargs) -> Any:
-            if not is_dask(
-                arguments[position] if position < len(arguments) else keywords.get(data)
-            ):
-                return task(*arguments, **keywords)
-            from .result import LazyFit
+        signature.bind(*arguments, **keywords)
+        return LazyFit(task, named)
 
-            named = signature.bind(*arguments, **keywords).arguments
-            options = named.pop("options", {})
-            return LazyFit(call, data, named | options)
-
-        return call
-
-    return decorate
+    returned = signature.return_annotation.removeprefix("Pooling[").removesuffix("]")
+    vars(call)["__signature__"] = signature.replace(return_annotation=returned)
+    call.__module__ = "wellposed"  # Where pickle finds it.
+    return call

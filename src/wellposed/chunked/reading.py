@@ -15,7 +15,7 @@ import h5py
 import numpy as np
 import tifffile
 
-from ..arrays import Host, Shape
+from ..backend.arrays import Host, Shape
 from ..files import sources, zarr_store
 from .splits import Region
 

@@ -9,9 +9,9 @@ import dask
 import numpy as np
 import zarr
 
-from ..arrays import Host
+from ..backend.arrays import Host
 from ..tasks.section import axes
-from .result import FACTS, LazyFit, fact
+from .lazy_fit import FACTS, LazyFit, fact
 from .splits import Region
 
 FORMAT = 1

@@ -2,67 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextvars import copy_context
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import threads
-from ..arrays import Host
-from ..fit import Fit
-from . import pool
+from ..backend import threads
+from ..backend.arrays import Host
+from ..tasks.task import Keywords, Pooling, Sums, Task
 from .splits import Region
-
-Task = Callable[..., Fit]
-Sums = tuple[Host, ...]
-
-
-class _Summed(Exception):  # noqa: N818
-    """Ends a task once it has made its sums."""
 
 
 class Chunk(NamedTuple):
     """A task's call on a part of the data."""
 
-    task: Task
-    keywords: dict[str, Any]
+    task: Task[..., Any]
+    keywords: Keywords
     place: str
     """Which part, for an error's message."""
+    adapt: Callable[[Keywords], Keywords] = dict
+    """What the keywords go through once they are read."""
+
+    @contextmanager
+    def posed(self, **changed: Any) -> Iterator[Any]:
+        """A `Fit` or a `Pooling`, on one thread, since the workers share the cores."""
+        try:
+            with threads.plain_blas(when=True), threads.alone():
+                yield self.task.pose(**self.adapt(self.keywords) | changed)
+        except ValueError as error:
+            raise ValueError(f"In {self.place}: {error}") from error
 
 
-def _alone(chunk: Chunk, work: Callable[[], Any], pooling: Callable[[Sums], Sums] = tuple) -> Any:
-    """Do `work` on one thread, since the workers share the cores between them."""
-
-    def run() -> Any:
-        with threads.plain_blas(when=True):
-            threads.limit.set(1)
-            pool.set(pooling)
-            return work()
-
-    try:
-        return copy_context().run(run)
-    except ValueError as error:
-        raise ValueError(f"In {chunk.place}: {error}") from error
-
-
-def check(chunk: Chunk, name: str) -> None:
-    """Raise now what NaNs in the argument with this name would make a solve raise."""
-    if not np.isfinite(np.asarray(chunk.keywords[name])).all():
-        _alone(chunk, lambda: chunk.task(**chunk.keywords | {"stop": 0}))
+def check(chunk: Chunk) -> None:
+    """Raise now what NaNs in the data would make a solve raise."""
+    if not np.isfinite(np.asarray(chunk.keywords[chunk.task.data])).all():
+        with chunk.posed(stop=0):
+            pass
 
 
 def sums(chunk: Chunk) -> Sums:
     """The chunk's part of what the task pools."""
-
-    def stop(own: Sums) -> Sums:
-        raise _Summed(*own)
-
-    try:
-        _alone(chunk, lambda: chunk.task(**chunk.keywords), stop)
-    except _Summed as found:
-        return found.args
-    raise RuntimeError(f"{chunk.task.__name__} pooled nothing.")
+    with chunk.posed() as pooling:
+        return tuple(pooling.sums)
 
 
 def added(*parts: Sums) -> Sums:
@@ -72,11 +54,8 @@ def added(*parts: Sums) -> Sums:
 
 def solved(chunk: Chunk, totals: Sums | None, kept: Region, noise: bool) -> dict[str, Host]:
     """The `kept` part of the chunk's answer, and its facts. The noise can cost a second solve."""
-
-    def work() -> dict[str, Host]:
-        fit = chunk.task(**chunk.keywords)
+    with chunk.posed() as posed:
+        fit = posed.finish(totals or posed.sums) if isinstance(posed, Pooling) else posed
         found = {"x": fit.x[kept], "iterations": fit.iterations, "status": fit.status}
         found |= {"noise": fit.noise} if noise else {}
-        return {name: np.asarray(value) for name, value in found.items()}
-
-    return dict(_alone(chunk, work, lambda own: totals or own))
+    return {name: np.asarray(value) for name, value in found.items()}

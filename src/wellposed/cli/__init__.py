@@ -3,19 +3,18 @@
 Nothing that is slow to import is imported before it is used, so that `--help` appears at once.
 """
 
+import importlib
+import pkgutil
+from typing import Annotated
+
 import typer
 
-from wellposed.cli.abel import abel
+import wellposed
+from wellposed.cli import commands
 from wellposed.cli.command import command
-from wellposed.cli.deblur import deblur
 from wellposed.cli.demo import demo
-from wellposed.cli.differentiate import differentiate
 from wellposed.cli.errors import one_line_errors
-from wellposed.cli.laplace import laplace
 from wellposed.cli.paper import paper
-from wellposed.cli.solve import solve
-from wellposed.cli.tomography import tomography
-from wellposed.cli.traveltime import traveltime
 
 app = typer.Typer(
     help="Recover x from y = A x + noise, with no tuning: iterate, and stop where the data say.",
@@ -25,7 +24,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for reader in (solve, deblur, tomography, traveltime, laplace, abel, differentiate):
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        typer.echo(f"wellposed {wellposed.__version__}")
+        raise typer.Exit
+
+
+for name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
+    reader = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
     app.command()(one_line_errors(command(reader)))
 for display in (demo, paper):
     app.command()(one_line_errors(display))

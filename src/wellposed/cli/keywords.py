@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from wellposed import checks
-from wellposed.arrays import Host
+from wellposed.backend import checks
+from wellposed.backend.arrays import Host
 from wellposed.cli.job import Job
 from wellposed.cli.options import Solving
 from wellposed.cli.sources import Sources
-from wellposed.noise import Covariance, Poisson
+from wellposed.model.terms import Covariance, Poisson
 
 
 def _count(text: str | None) -> int | str | None:

@@ -17,7 +17,7 @@ def paper(
     counterexample to Theorem 4.1, and the error against n. They take under a minute.
     """
     from wellposed import files
-    from wellposed.experiments.suite import results
+    from wellposed.paper.suite import results
 
     try:
         output.mkdir(parents=True, exist_ok=True)

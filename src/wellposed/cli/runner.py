@@ -19,8 +19,8 @@ from wellposed.cli.options import Solving, Writing
 from wellposed.cli.outputs import Outputs, prepare
 from wellposed.cli.sources import Sources, numbers
 from wellposed.cli.streaming import stream
-from wellposed.driver import Status
-from wellposed.fit import Fit
+from wellposed.engine.driver import Status
+from wellposed.result.fit import Fit
 from wellposed.tasks.section import axes
 
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from wellposed import checks, files
-from wellposed.arrays import Host
+from wellposed import files
+from wellposed.backend import checks
+from wellposed.backend.arrays import Host
 from wellposed.cli.options import option
 from wellposed.cli.sources import Sources, listed
 
@@ -29,12 +30,6 @@ class Series:
     times: Host
     values: Host
     labels: list[str]
-
-    def names(self, quantity: str) -> tuple[str, ...]:
-        """A heading for each signal's answer."""
-        if len(self.labels) == 1:
-            return (quantity,)
-        return tuple(f"{quantity}_{label}" for label in self.labels)
 
 
 def paired(values: Host) -> Host:

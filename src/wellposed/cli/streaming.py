@@ -1,6 +1,5 @@
 """Run one job on Dask workers, into a Zarr store."""
 
-import inspect
 import logging
 import signal
 from collections.abc import Iterable
@@ -33,18 +32,19 @@ def _chunked(job: Job, shared: dict[str, Any], stored: list[int]) -> Any:
     """The data in the chunks of a store that is being resumed, or else in ones that suit."""
     import dask.array as da
 
-    from wellposed.chunked import reading, splits
+    from wellposed.chunked import reading
 
     data: Any = job.data if is_dask(job.data) else da.from_array(job.data, -1, name=False)
-    names = list(inspect.signature(job.task).parameters)
-    stated = dict(zip(names, job.arguments, strict=False)) | job.keywords | shared
-    stated = {name: value for name, value in stated.items() if value is not None}
-    split, chunks = splits.split(job.task.__name__, data.shape, stated), [-1] * data.ndim
-    for axis in () if split.data else split.picture:
-        chunks[axis] = reading.tile_side(data.shape, len(split.picture))
+    stated = dict(zip(job.task.parameters, job.arguments, strict=False)) | job.keywords | shared
+    if job.task.split is None:
+        raise ValueError(f"{job.task.pose.__name__} is solved in memory, and writes no .zarr.")
+    split = job.task.split(data.shape, {k: v for k, v in stated.items() if v is not None})
+    picture, chunks = split.tiling.axes if split.tiling else (), [-1] * data.ndim
+    for axis in () if split.data else picture:
+        chunks[axis] = reading.tile_side(data.shape, len(picture))
     for axis in split.data[:1]:
         chunks[axis] = reading.stack_chunk(data.shape, axis)
-    for axis, own in zip(split.data or split.picture, split.answer or split.picture, strict=True):
+    for axis, own in zip(split.data or picture, split.answer or picture, strict=True):
         if own < len(stored) > 0:
             chunks[axis] = stored[own]
     return data.rechunk(tuple(chunks))

@@ -13,7 +13,7 @@ from wellposed.files.sources import contents, load_from, named, split
 
 
 @dataclass(frozen=True)
-class Scan:
+class ScanFile:
     """Projections, and None for whatever else the file lacks."""
 
     data: NDArray[Any]
@@ -28,7 +28,7 @@ class Scan:
     "detector_spacing"."""
 
 
-def read_scan(source: str | Path, reader: Callable[[Path], Any] = contents) -> Scan:
+def read_scan(source: str | Path, reader: Callable[[Path], Any] = contents) -> ScanFile:
     """Return the projections, with the flats, darks, angles and geometry stored beside them."""
     path, name = split(source)
     content = reader(path)
@@ -61,7 +61,7 @@ def read_scan(source: str | Path, reader: Callable[[Path], Any] = contents) -> S
         geometry["detector_distance"] -= geometry["source_distance"]
     extras = ", ".join(key.replace("/", ".").rpartition(".")[2] for key in used)
     note = f"{data.note}, with {extras}" if used else data.note
-    return Scan(data.array, path, note, flats, darks, angles, geometry)
+    return ScanFile(data.array, path, note, flats, darks, angles, geometry)
 
 
 def _degrees(path: Path, name: str, angles: NDArray[Any]) -> NDArray[Any]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from .. import checks
+from ..backend import checks
 from .accelerated import Nesterov, Nu
-from .base import Method
+from .base import Linear, Method
 from .conjugate import CGLS
 from .filters import Cutoff, Filter, Showalter, Tikhonov
 from .landweber import Landweber
-from .scaled import SIRT, Cimmino, Projected, RichardsonLucy
+from .nonlinear import Proximal, RichardsonLucy
+from .scaled import SIRT, Cimmino
 from .scheduled import Multistep, SteepestDescent, VariableStep
 
 __all__ = [
@@ -19,11 +20,12 @@ __all__ = [
     "Cutoff",
     "Filter",
     "Landweber",
+    "Linear",
     "Method",
     "Multistep",
     "Nesterov",
     "Nu",
-    "Projected",
+    "Proximal",
     "RichardsonLucy",
     "Showalter",
     "SteepestDescent",

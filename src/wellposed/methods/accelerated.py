@@ -10,9 +10,9 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from .. import checks
-from ..arrays import Host
-from .base import Inner, Recurrence, Scale
+from ..backend import checks
+from ..backend.arrays import Host
+from .base import Inner, Recurrence, Units
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class _Accelerated(Recurrence):
         if self.step is not None:
             checks.positive(self.step, "step")
 
-    def _step(self, lam: Host, scale: Scale) -> float:
+    def _step(self, lam: Host, scale: Units) -> float:
         # The margin covers the error of an estimated norm, past which these polynomials explode.
         step = scale.step(self.step, 0.99)
         if step * lam.max(initial=0) > 1 + 1e-6 and self.step is not None:
@@ -48,7 +48,7 @@ class Nu(_Accelerated):
         super().__post_init__()
         checks.positive(self.nu, "nu")
 
-    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
+    def polynomials(self, lam: Host, scale: Units, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
         step, nu = self._step(lam, scale), self.nu
         Q = change = np.zeros_like(lam)
         for k in itertools.count(1):
@@ -61,7 +61,7 @@ class Nu(_Accelerated):
             Q = Q + change
             yield Q
 
-    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def nodes(self, lam: Host, k: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         roots = scipy.special.roots_jacobi(k, 2 * self.nu - 0.5, -0.5)[0]
         return np.asarray((1 - roots[::-1]) / (2 * self._step(lam, scale)))
 
@@ -76,7 +76,7 @@ class Nesterov(_Accelerated):
 
     name: ClassVar[str] = "nesterov"
 
-    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
+    def polynomials(self, lam: Host, scale: Units, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
         step = self._step(lam, scale)
         Q = previous = np.zeros_like(lam)
         for k in itertools.count():

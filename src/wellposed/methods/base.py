@@ -1,4 +1,4 @@
-"""What a method is: a filter Q_k, with x_k = Q_k(A*A) A* y."""
+"""What a method is. A linear one is a filter Q_k, with x_k = Q_k(A*A) A* y."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Array, Host
+from ..backend import checks
+from ..backend.arrays import Array, Host
 from ..operators import Operator
 
 Inner: TypeAlias = Callable[[Host, Host], Host]
@@ -22,7 +22,7 @@ SOLVED = 1e-56
 """The fall of the gradient's energy at which even a direction at rounding level is fitted."""
 
 
-class Scale(NamedTuple):
+class Units(NamedTuple):
     """How the standard operator, which a filter sees, relates to the caller's."""
 
     gain: float
@@ -75,35 +75,12 @@ def _grid(per_octave: int) -> Host:
     return grid
 
 
-class Method(ABC):
+class Method:
     """A regularization method. It neither stops, prints nor checks its data."""
 
     name: ClassVar[str]
-    adaptive: ClassVar[bool] = False
-    """Whether the filter depends on the data."""
     per_octave: ClassVar[int] = 4
     """How many candidates a rule sees each time that k doubles."""
-    tolerance: ClassVar[float] = 1e-4
-    """The relative error allowed in an iterate that is computed in a subspace."""
-    longest: ClassVar[float] = 0
-    """How far a rule may push the horizon, unless `max_steps` says otherwise."""
-    horizons: ClassVar[tuple[int, int]] = (32, 2)
-    """The first horizon and its factor of growth. A caller's own steps may fail if run far."""
-
-    @abstractmethod
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
-        """Q_k(lam) at each of the increasing `steps`.
-
-        `energy` holds the data's squared coefficients at the first eigenvalues in `lam`.
-        """
-
-    @abstractmethod
-    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:
-        """The steps for a rule to choose from.
-
-        They need not pass the clock `reach`, nor resolve eigenvalues under `smallest`. A method
-        that has to take its steps one by one stops at `horizon`.
-        """
 
     def prepared(self) -> Method:
         """The method for one solve, in which it may remember things."""
@@ -114,20 +91,52 @@ class Method(ABC):
         """How many steps it can take."""
         return math.inf
 
+    def scaling(self, A: Operator, beside: Array) -> tuple[Host, Host] | None:  # noqa: ARG002
+        """Factors for A's rows and columns, if the method runs on a scaled operator."""
+        return None
+
+    def filter(self, eigenvalues: Any, k: Any) -> Host:  # noqa: ARG002
+        """Refused: only a `Linear` method is a filter."""
+        raise ValueError(f"{self.name} is not linear, and so has no filter.")
+
+
+class Linear(Method, ABC):
+    """A method that is a filter of the spectrum."""
+
+    adaptive: ClassVar[bool] = False
+    """Whether the filter depends on the data."""
+    tolerance: ClassVar[float] = 1e-4
+    """The relative error allowed in an iterate that is computed in a subspace."""
+    longest: ClassVar[float] = 0
+    """How far a rule may push the horizon, unless `max_steps` says otherwise."""
+    horizons: ClassVar[tuple[int, int]] = (32, 2)
+    """The first horizon and its factor of growth. A caller's own steps may fail if run far."""
+
+    @abstractmethod
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:
+        """Q_k(lam) at each of the increasing `steps`.
+
+        `energy` holds the data's squared coefficients at the first eigenvalues in `lam`.
+        """
+
+    @abstractmethod
+    def candidates(self, scale: Units, reach: float, smallest: float, horizon: float) -> Host:
+        """The steps for a rule to choose from.
+
+        They need not pass the clock `reach`, nor resolve eigenvalues under `smallest`. A method
+        that has to take its steps one by one stops at `horizon`.
+        """
+
     def degrees(self, k: float) -> tuple[float, float]:
         """The Golub-Kahan steps worth taking before any test, and those that are exact, for k."""
         return 0, k
 
-    def parameter(self, k: Host, scale: Scale) -> Host | None:  # noqa: ARG002
+    def parameter(self, k: Host, scale: Units) -> Host | None:  # noqa: ARG002
         """A filter's own parameter at step k, in the caller's units."""
         return None
 
-    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host | None:  # noqa: ARG002
+    def nodes(self, lam: Host, k: int, scale: Units, energy: Host) -> Host | None:  # noqa: ARG002
         """The roots tau_ik of 1 - lam Q_k(lam), for one member, if the method knows them."""
-        return None
-
-    def scaling(self, A: Operator, beside: Array) -> tuple[Host, Host] | None:  # noqa: ARG002
-        """Factors for A's rows and columns, if the method runs on a scaled operator."""
         return None
 
     def filter(self, eigenvalues: Any, k: Any) -> Host:
@@ -141,12 +150,12 @@ class Method(ABC):
         steps, which = np.unique(checks.real_vector(k, "k"), return_inverse=True)
         if lam.min() < 0 or steps[0] < 0 or steps[-1] > self.length:
             raise ValueError(f"Eigenvalues must not be negative, and k is from 0 to {self.length}.")
-        scale = Scale(1.0, lambda: float(lam.max()))
+        scale = Units(1.0, lambda: float(lam.max()))
         return np.asarray(self.evaluate(lam, steps, scale, lam[None]).Q[0, which])
 
 
 @dataclass(frozen=True)
-class ClosedForm(Method):
+class ClosedForm(Linear):
     """A method whose filter is a formula, with the clock k * step."""
 
     saturation: ClassVar[float] = 40.0
@@ -156,15 +165,15 @@ class ClosedForm(Method):
     def formula(self, lam: Host, k: Host, step: float) -> Host:
         """Q_k(lam), broadcast."""
 
-    def standard_step(self, scale: Scale) -> float:
+    def standard_step(self, scale: Units) -> float:
         """The clock's advance in one step."""
         return scale.step(None)
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:  # noqa: ARG002
         step, lam = self.standard_step(scale), np.maximum(lam, 1e-200)
         return Filtered(self.formula(lam, steps[:, None], step)[None], step * steps[None])
 
-    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+    def candidates(self, scale: Units, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
         step = self.standard_step(scale)
         if self.length == 1:
             return np.ones(1)
@@ -176,13 +185,13 @@ class ClosedForm(Method):
 
 
 @dataclass(frozen=True)
-class Stepwise(Method):
+class Stepwise(Linear):
     """A method whose filter at one step needs all the steps before it."""
 
     per_octave: ClassVar[int] = 8
     longest: ClassVar[float] = 2**16
 
-    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+    def candidates(self, scale: Units, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
         grid = geometric(min(horizon, self.length), self.per_octave)
         return np.append(grid, self.length) if grid[-1] < self.length <= horizon else grid
 
@@ -192,10 +201,10 @@ class Recurrence(Stepwise):
     """A method whose filter is a polynomial, built step by step."""
 
     @abstractmethod
-    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:
+    def polynomials(self, lam: Host, scale: Units, inner: Inner) -> Iterator[Host]:
         """Q_1(lam), Q_2(lam), ...: the iteration itself, run on A*A = diag(lam) and A* y = 1."""
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:
         inner = inner_product(lam, energy)
         lam = np.append(lam, 0.0)
         Q = np.empty((len(energy) if self.adaptive else 1, len(steps), len(lam)))

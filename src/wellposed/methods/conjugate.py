@@ -10,8 +10,8 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from ..arrays import Host
-from .base import SOLVED, Inner, Recurrence, Scale, inner_product
+from ..backend.arrays import Host
+from .base import SOLVED, Inner, Recurrence, Units, inner_product
 
 
 def _descend(lam: Host, inner: Inner) -> Iterator[tuple[Host, Host, Host]]:
@@ -42,10 +42,10 @@ class CGLS(Recurrence):
     def degrees(self, k: float) -> tuple[float, float]:
         return min(k, 100), k
 
-    def polynomials(self, lam: Host, scale: Scale, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
+    def polynomials(self, lam: Host, scale: Units, inner: Inner) -> Iterator[Host]:  # noqa: ARG002
         return (Q for Q, _, _ in _descend(lam, inner))
 
-    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def nodes(self, lam: Host, k: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         taken = islice(_descend(lam, inner_product(lam, energy)), k)
         step, momentum = np.reshape([(s.item(), m.item()) for _, s, m in taken], (-1, 2)).T
         if not len(step):

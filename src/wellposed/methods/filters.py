@@ -13,9 +13,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from .base import ClosedForm, Filtered, Method, Scale, geometric
+from ..backend import checks
+from ..backend.arrays import Host
+from .base import ClosedForm, Filtered, Linear, Units, geometric
 
 _PROBES = np.geomspace(1e-13, 1, 60)
 
@@ -40,12 +40,12 @@ class _Parametric(ClosedForm):
     def degrees(self, k: float) -> tuple[float, float]:  # noqa: ARG002
         return 0, math.inf
 
-    def standard_step(self, scale: Scale) -> float:
+    def standard_step(self, scale: Units) -> float:
         return scale.step(
             None if self.value is None else float(self._convert(np.array(self.value)))
         )
 
-    def parameter(self, k: Host, scale: Scale) -> Host:
+    def parameter(self, k: Host, scale: Units) -> Host:
         with np.errstate(divide="ignore", over="ignore"):  # Step zero is an infinite weight.
             return self._convert(k * self.standard_step(scale) / scale.gain / scale.gain)
 
@@ -89,7 +89,7 @@ class Cutoff(_Parametric):
     name: ClassVar[str] = "cutoff"
     tolerance: ClassVar[float] = 1e-2
 
-    def standard_step(self, scale: Scale) -> float:
+    def standard_step(self, scale: Units) -> float:
         # Just above 1 / ||A||^2, so that the first candidate keeps the first direction.
         return scale.step(None, 1.01) if self.value is None else super().standard_step(scale)
 
@@ -115,7 +115,7 @@ class Showalter(_Parametric):
 
 
 @dataclass(frozen=True)
-class Filter(Method):
+class Filter(Linear):
     """Your own filter: x_k = start + Q(A*A, k) A* (y - A start).
 
     Args:
@@ -127,7 +127,7 @@ class Filter(Method):
     name: ClassVar[str] = "filter"
     longest: ClassVar[float] = 2**60
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:  # noqa: ARG002
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:  # noqa: ARG002
         # One call for each step gives the filter, and its peak over all eigenvalues as the clock.
         top, gain = scale.top() or 1, scale.gain**2
         own = np.append(np.where(lam == 0, 1e-13 * top, lam), top * _PROBES) * gain
@@ -139,12 +139,12 @@ class Filter(Method):
         Q *= gain
         return Filtered(Q[None, :, : len(lam)], Q[None, :, len(lam) :].max(axis=-1))
 
-    def candidates(self, scale: Scale, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
+    def candidates(self, scale: Units, reach: float, smallest: float, horizon: float) -> Host:  # noqa: ARG002
         # Only as far as is needed, since Q may overflow, or take time in proportion to k.
         return geometric(horizon, self.per_octave)
 
     def degrees(self, k: float) -> tuple[float, float]:  # noqa: ARG002
         return 0, math.inf
 
-    def parameter(self, k: Host, scale: Scale) -> Host:  # noqa: ARG002
+    def parameter(self, k: Host, scale: Units) -> Host:  # noqa: ARG002
         return k

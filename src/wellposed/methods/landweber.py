@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from .base import ClosedForm, Filtered, Scale
+from ..backend import checks
+from ..backend.arrays import Host
+from .base import ClosedForm, Filtered, Units
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Landweber(ClosedForm):
         if self.step is not None:
             checks.positive(self.step, "step")
 
-    def standard_step(self, scale: Scale) -> float:
+    def standard_step(self, scale: Units) -> float:
         return scale.step(self.step)
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:
         step, top = self.standard_step(scale), lam.max(initial=0)
         if step * top >= 2:
             raise scale.diverges(step, top)
@@ -46,5 +46,5 @@ class Landweber(ClosedForm):
             left[..., a > 0.75] = (1 - a[a > 0.75]) ** k - 1
         return np.asarray(left * (-step / a))
 
-    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def nodes(self, lam: Host, k: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         return np.broadcast_to(1 / self.standard_step(scale), k)

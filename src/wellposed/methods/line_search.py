@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Host
-from ..compiler import compiled
+from ..backend.arrays import Host
+from ..backend.compiler import compiled
 
 
 @compiled

@@ -1,13 +1,13 @@
-"""Landweber's relatives: x += step C A* R (y - A x) for scalings R and C, perhaps within bounds."""
+"""Landweber's relatives: x += step C A* R (y - A x) for scalings R and C."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Array, Host, is_complex, like, to_host
+from ..backend.arrays import Array, Host, is_complex, like, to_host
 from ..operators import Operator
 from .landweber import Landweber
 
@@ -63,28 +63,3 @@ class Cimmino(Landweber):
         # A row that is nearly zero holds only noise, which its own norm would blow up.
         norms = np.where(norms > 0, np.maximum(norms, 0.1 * norms.max()), 0)
         return _inverse_root(norms) ** 2 / np.sqrt(norms.size), np.ones(A.domain)
-
-
-@dataclass(frozen=True)
-class Projected(Landweber):
-    """The default within bounds: the quickest projected iteration that the operator allows.
-
-    That is implicit steps of growing length where its numerical rank is low, and otherwise
-    projected gradient steps with Nesterov's momentum.
-    """
-
-    step: None = field(default=None, init=False)
-    name: ClassVar[str] = "projected"
-
-
-@dataclass(frozen=True)
-class RichardsonLucy(Landweber):
-    """x <- x A*(y / (A x + background)) / A* 1: Landweber scaled by the iterate, for counts.
-
-    Args:
-        accelerated: Add Nesterov's momentum, so that k steps do the work of about k^2 / 8.
-    """
-
-    step: None = field(default=None, init=False)
-    accelerated: bool = True
-    name: ClassVar[str] = "richardson-lucy"

@@ -9,9 +9,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from .base import SOLVED, Filtered, Method, Scale, Stepwise
+from ..backend import checks
+from ..backend.arrays import Host
+from .base import SOLVED, Filtered, Method, Stepwise, Units
 
 _SLIGHT, _TERMS = 0.03, 8
 
@@ -42,10 +42,10 @@ class _Scheduled(Stepwise):
     """A method that is given by the lengths of its steps."""
 
     @abstractmethod
-    def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:
+    def _lengths(self, lam: Host, count: int, scale: Units, energy: Host) -> Host:
         """The first steps in standard units, as (1 or members, count)."""
 
-    def evaluate(self, lam: Host, steps: Host, scale: Scale, energy: Host) -> Filtered:
+    def evaluate(self, lam: Host, steps: Host, scale: Units, energy: Host) -> Filtered:
         lengths = self._lengths(lam, int(steps[-1]), scale, energy)
         Q, taken = np.zeros((len(lengths), len(steps), len(lam) + 1)), steps > 0
         with np.errstate(over="ignore", invalid="ignore"):
@@ -56,7 +56,7 @@ class _Scheduled(Stepwise):
                 raise scale.diverges(lengths.max(), lam.max())
         return Filtered(Q[..., :-1], Q[..., -1])
 
-    def nodes(self, lam: Host, k: int, scale: Scale, energy: Host) -> Host:
+    def nodes(self, lam: Host, k: int, scale: Units, energy: Host) -> Host:
         lengths = self._lengths(lam, k, scale, energy)
         return np.sort(1 / lengths[lengths > 0])
 
@@ -85,7 +85,7 @@ class Multistep(_Scheduled):
     def length(self) -> float:
         return len(self.steps)
 
-    def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def _lengths(self, lam: Host, count: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         return np.asarray(np.array([self.steps[:count]]) * scale.gain * scale.gain)
 
 
@@ -104,7 +104,7 @@ class VariableStep(_Scheduled):
     def prepared(self) -> Method:
         return replace(self, _known=[np.empty(0)])
 
-    def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def _lengths(self, lam: Host, count: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         known = (kept := self._known or [np.empty(0)])[0]
         if len(known) < count:
             given = list(map(self.schedule, range(len(known) + 1, count + 1)))
@@ -125,7 +125,7 @@ class SteepestDescent(_Scheduled):
     per_octave: ClassVar[int] = 4
     horizons: ClassVar[tuple[int, int]] = (1024, 4)
 
-    def _lengths(self, lam: Host, count: int, scale: Scale, energy: Host) -> Host:  # noqa: ARG002
+    def _lengths(self, lam: Host, count: int, scale: Units, energy: Host) -> Host:  # noqa: ARG002
         from .line_search import exact_steps
 
         return exact_steps(lam[: energy.shape[1]].copy(), energy.copy(), count, SOLVED)

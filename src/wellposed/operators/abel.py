@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Array, Host, Shape, flat, like, namespace
+from ..backend import checks
+from ..backend.arrays import Array, Host, Shape, flat, like, namespace
 from .base import Diagonalised, Operator
 
 

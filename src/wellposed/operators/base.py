@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .. import checks
-from ..arrays import (
+from ..backend import checks
+from ..backend.arrays import (
     Array,
     Host,
     Shape,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..arrays import Array, Shape, flat, namespace
+from ..backend.arrays import Array, Shape, flat, namespace
 from .base import Operator
 
 

@@ -7,8 +7,18 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import checks
-from ..arrays import Array, Shape, conj, dtype_of, flat, is_foreign, like, namespace, to_host
+from ..backend import checks
+from ..backend.arrays import (
+    Array,
+    Shape,
+    conj,
+    dtype_of,
+    flat,
+    is_foreign,
+    like,
+    namespace,
+    to_host,
+)
 from .base import Diagonalised, Finish, Operator, unchanged
 
 

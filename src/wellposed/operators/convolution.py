@@ -8,8 +8,19 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from .. import checks, fourier
-from ..arrays import Array, Host, Shape, cast, dtype_of, flat, is_complex, like, namespace, to_host
+from ..backend import checks, fourier
+from ..backend.arrays import (
+    Array,
+    Host,
+    Shape,
+    cast,
+    dtype_of,
+    flat,
+    is_complex,
+    like,
+    namespace,
+    to_host,
+)
 from .base import Density, Diagonalised, Finish, Operator, unchanged
 from .padding import Padding
 from .sliding import Sliding

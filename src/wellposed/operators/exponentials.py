@@ -7,8 +7,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import scipy
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from .matrix import Matrix
 
 Kernel: TypeAlias = Literal["decay", "inversion", "saturation"]

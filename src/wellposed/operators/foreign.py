@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import (
+from ..backend import checks
+from ..backend.arrays import (
     Array,
     Shape,
     cast,

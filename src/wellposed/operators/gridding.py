@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import fourier, threads
-from ..arrays import Host
-from ..compiler import compiled
+from ..backend import fourier, threads
+from ..backend.arrays import Host
+from ..backend.compiler import compiled
 from .projection import shares
 
 _TAPS, _FINER, _TABLE = 5, 1.25, 4096

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import checks
-from ..arrays import Array, Host, cast, dtype_of, to_host
+from ..backend import checks
+from ..backend.arrays import Array, Host, cast, dtype_of, to_host
 from .base import Operator
 
 

@@ -11,8 +11,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Host
-from ..compiler import compiled
+from ..backend.arrays import Host
+from ..backend.compiler import compiled
 
 MARGIN = 2
 _ONE = 2**32  # Positions are in fixed point, which spares each step a conversion.

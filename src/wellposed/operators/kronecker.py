@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Host, flat, like, namespace, to_host
+from ..backend.arrays import Array, Host, flat, like, namespace, to_host
 from .base import Diagonalised, Operator
 from .matrix import Matrix
 

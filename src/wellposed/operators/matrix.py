@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import checks, threads
-from ..arrays import Array, Host, cast, conj, dtype_of, is_foreign, joined, to_host
-from ..lazy import cached_property
+from ..backend import checks, threads
+from ..backend.arrays import Array, Host, cast, conj, dtype_of, is_foreign, joined, to_host
+from ..backend.lazy import cached_property
 from .base import Operator
 
 

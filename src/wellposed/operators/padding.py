@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ..arrays import Array, Shape, namespace
+from ..backend.arrays import Array, Shape, namespace
 from .base import Operator
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import fourier
-from ..arrays import Array, Host
+from ..backend import fourier
+from ..backend.arrays import Array, Host
 from .projection import Projection
 from .scan import Scan
 

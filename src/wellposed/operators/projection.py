@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import threads
-from ..arrays import Array, Host, cast, dtype_of, to_host
+from ..backend import threads
+from ..backend.arrays import Array, Host, cast, dtype_of, to_host
 from .base import Operator
 
 _STEPS_FOR_A_THREAD = 2**18

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host, to_host
+from ..backend import checks
+from ..backend.arrays import Host, to_host
 from .matrix import Matrix
 
 _GAUSS = np.array([-1, 0, 1]) * 0.6**0.5, np.array([5, 8, 5]) / 9

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, threads
-from ..arrays import Array, Host, Shape, to_host
+from ..backend import checks, threads
+from ..backend.arrays import Array, Host, Shape, to_host
 from .padding import Padding
 from .projection import Projection, shares
 from .scan import Scan

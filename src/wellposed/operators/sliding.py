@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import fourier, threads
-from ..arrays import Array, Host, Shape, cast, dtype_of, is_complex, is_foreign, namespace
+from ..backend import fourier, threads
+from ..backend.arrays import Array, Host, Shape, cast, dtype_of, is_complex, is_foreign, namespace
 from .base import Finish, unchanged
 
 _TILE = {1: 2**17, 2: 512, 3: 128}

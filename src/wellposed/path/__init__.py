@@ -1,6 +1,7 @@
 """Paths: a method's iterates, seen as curves over the step k."""
 
-from .base import Path
+from .growing import GrowingPath
+from .protocol import Choice, Path, at, minimum
 from .spectral import SpectralPath
 
-__all__ = ["Path", "SpectralPath"]
+__all__ = ["Choice", "GrowingPath", "Path", "SpectralPath", "at", "minimum"]

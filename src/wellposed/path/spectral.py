@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from .. import whiteness
-from ..arrays import Array, Host, joined
-from ..lazy import cached_property
-from ..methods import METHODS
-from ..methods.base import Filtered, Method, Scale
+from ..backend.arrays import Array, Host, joined
+from ..backend.lazy import cached_property
+from ..methods import METHODS, Landweber
+from ..methods.base import Filtered, Linear, Units
+from ..model import whiteness
+from ..model.standard import Standard
 from ..operators import Matrix
 from ..spectrum import Spectrum, spectra
-from ..spectrum.base import Filter
+from ..spectrum.base import Gains
 from ..spectrum.dense import Decomposed
-from ..standard import Standard
-from .base import Path
+from .advice import judge, noise_level
+from .growing import GrowingPath, Report, silent
+from .protocol import Choice
 
 
 def total(terms: Host, energy: Host) -> Host:
@@ -29,46 +32,39 @@ def total(terms: Host, energy: Host) -> Host:
 
 
 @dataclass(frozen=True)
-class SpectralPath(Path):
+class SpectralPath(GrowingPath):
     """A method's candidates, as far as the spectrum can vouch for them."""
 
     form: Standard
     spectrum: Spectrum
-    scale: Scale
-    method: Method
-    estimator: Callable[[], Host]
+    scale: Units
+    method: Linear
+    first: SpectralPath | None = None
+    """Landweber's path on the first spectrum, from which the noise is estimated; None in that."""
     max_steps: float = math.inf
     wanted: Host | None = None
     extensions: int = 0
     rough_is_enough: bool = False
     """Whether an iterate need only be right to 1%, as for a sample of the noise."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         known = (name for name, method in METHODS.items() if method == self.method)
         return next(known, self.method.name)
 
-    @property
+    @cached_property
     def light(self) -> bool:
         # Of all operators, only a matrix is known to bear products from several threads.
         plain = isinstance(self.form.operator, Matrix) and self.members > 1
         return plain and isinstance(self.spectrum, Decomposed)
 
-    @property
+    @cached_property
     def linear(self) -> bool:
         return not self.method.adaptive
 
-    @property
+    @cached_property
     def noise(self) -> Host:
         return (self.estimate_noise() if self.form.noise is None else self.form.noise)[:, None]
-
-    @property
-    def unit(self) -> Host:
-        return self.form.unit
-
-    @property
-    def gain(self) -> float:
-        return self.form.gain
 
     @property
     def _horizon(self) -> float:
@@ -103,7 +99,7 @@ class SpectralPath(Path):
     def steps(self) -> Host:
         return self._offered[: self.clock.shape[1]]
 
-    @property
+    @cached_property
     def clock(self) -> Host:
         return self.filtered.clock
 
@@ -198,13 +194,13 @@ class SpectralPath(Path):
         last = self.clock[:, -1].min()
         return len(self.steps) == len(self._offered) and bool(last <= self.spectrum.reach)
 
-    @property
+    @cached_property
     def complete(self) -> bool:
         if self.wanted is not None:
             return self._in_reach and bool(self.steps[-1] == self.wanted[-1])
         return self.converged
 
-    def extend(self) -> SpectralPath | None:
+    def extend(self) -> Self | None:
         last = min(self.max_steps, self.method.length)
         if self.complete or (self._in_reach and self.steps[-1] >= last):
             return None
@@ -214,7 +210,7 @@ class SpectralPath(Path):
         finer = self.spectrum.grown()
         return replace(self, spectrum=finer) if finer else None
 
-    def over(self, candidates: Host | None) -> SpectralPath:
+    def over(self, candidates: Host | None) -> Self:
         return self if candidates is self.wanted else replace(self, wanted=candidates)
 
     def _own(self, steps: Host, lam: Host, energy: Host) -> Filtered:
@@ -227,10 +223,10 @@ class SpectralPath(Path):
         index = np.arange(len(steps)) if len(Q) > 1 else 0, which
         return Filtered(Q[index], clock[index])
 
-    def _filter(self, steps: Host) -> Filter:
+    def _filter(self, steps: Host) -> Gains:
         return lambda lam, energy: self._own(steps, lam, energy).Q
 
-    def refined(self, steps: Host, report: Callable[[Path], object]) -> tuple[Path, bool]:
+    def refined(self, steps: Host, report: Report) -> tuple[Self, bool]:
         path, Q = self, self._filter(steps)
         tolerance = 1e-2 if self.rough_is_enough else self.method.tolerance
         least, degree = self.method.degrees(steps.max())
@@ -255,27 +251,46 @@ class SpectralPath(Path):
     def response(self, member: int, step: float, changes: Array) -> Array:
         form = self.form.members(slice(member, member + 1))
         if self.linear:
-            form = replace(form, problem=replace(form.problem, start=None)).again(changes)
+            form = replace(form, model=replace(form.model, start=None)).again(changes)
         else:
             form = form.again(joined([form.whitened, form.whitened + changes]))
         found = []
         for part, spectrum, _ in spectra(form, adaptive=self.method.adaptive, traces=False):
             steps = np.full(part.whitened.shape[0], step)
             path = replace(self, form=part, spectrum=spectrum, rough_is_enough=self.linear)
-            found.append(path.refined(steps, lambda _: None)[0].iterate(steps))
+            found.append(path.refined(steps, silent)[0].iterate(steps))
             spectrum.release()
         x = joined(found)
         return x if self.linear else x[1:, ...] - x[:1, ...]
 
+    @cached_property
+    def _level(self) -> Host:
+        level = noise_level(self)
+        self.release()
+        return level
+
     def estimate_noise(self) -> Host:
-        return self.estimator()
+        return (self.first or self)._level
+
+    @cached_property
+    def advice(self) -> Choice:
+        return judge(self, self.form.noise)[0] if self.spectrum.values.size else Choice(0)
+
+    @cached_property
+    def spectral(self) -> SpectralPath:
+        return SpectralPath(self.form, self.spectrum, self.scale, Landweber(), self.first)
+
+    def unreached(self, lam: Host, member: int, steps: Host, gain: float) -> Host:
+        if self.method.adaptive:
+            return super().unreached(lam, member, steps, gain)
+        Q = self.method.evaluate(lam, steps[member : member + 1], self.scale, lam[None]).Q[0, 0]
+        return np.asarray(np.abs(1 - lam * Q))
 
     def parameter(self, steps: Host) -> Host | None:
         return self.method.parameter(steps, self.scale)
 
-    def time(self, steps: Host) -> Host:
-        clock = self._own(steps, self.spectrum.values, self.spectrum.energy).clock
-        return clock / self.gain / self.gain
+    def clock_at(self, steps: Host) -> Host:
+        return self._own(steps, self.spectrum.values, self.spectrum.energy).clock
 
     def nodes(self, steps: Host) -> list[Host] | None:
         lam, found = self.spectrum.values, []
@@ -288,3 +303,12 @@ class SpectralPath(Path):
 
     def release(self) -> None:
         self.spectrum.release()
+
+
+def filtered(
+    whole: Standard, method: Linear, max_steps: float = math.inf, *, traces: bool = True
+) -> Iterator[SpectralPath]:
+    """One path for each group of members that shares a spectrum."""
+    for form, spectrum, scale in spectra(whole, adaptive=method.adaptive, traces=traces):
+        first = SpectralPath(form, spectrum, scale, Landweber())
+        yield SpectralPath(form, spectrum, scale, method, first, max_steps)

@@ -7,37 +7,27 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Host, epsilon, joined
-from ..iterations.base import Iteration, Step
-from ..iterations.counts import RichardsonLucyIteration
-from ..lazy import cached_property
+from ..backend.arrays import Array, Host, epsilon, joined
+from ..backend.lazy import cached_property
 from ..methods.base import geometric
-from ..standard import Standard
-from .base import Path
-from .spectral import SpectralPath
+from ..methods.iterations.base import Iteration
+from ..model.standard import Standard
+from .growing import GrowingPath, Report
 from .trajectory import Record, Trajectory
 
 _NEWS = 64
 
 
-class Guide(NamedTuple):
-    """The same problem without its bounds, and where the default rule stops on that."""
-
-    path: SpectralPath
-    stop: Callable[[], tuple[Host, Host, Host]]
-    """Gives each member's clock, noise variance and degrees of freedom there."""
-
-
 @dataclass(frozen=True)
-class SteppedPath(Path):
-    """An iteration's candidates up to `horizon`. Counts have no `guide`."""
+class SteppedPath(GrowingPath):
+    """An iteration's candidates up to `horizon`."""
 
+    form: Standard
     iteration: Iteration
-    guide: Guide | None
     run: Trajectory
     probed: Callable[[], Trajectory]
     """Gives the run with probes, which may be `run` itself."""
@@ -45,45 +35,9 @@ class SteppedPath(Path):
     wanted: Host | None = None
     horizon: int = 4
 
-    @property
-    def form(self) -> Standard:  # type: ignore[override]
-        return self.iteration.form
-
-    @property
+    @cached_property
     def name(self) -> str:
         return self.iteration.name
-
-    @property
-    def unit(self) -> Host:
-        return self.form.unit if self.guide else np.ones(self.members)
-
-    @property
-    def gain(self) -> float:
-        return self.form.gain if self.guide else 1.0
-
-    @property
-    def noise(self) -> Host:
-        return self.guide.path.noise if self.guide else np.ones((self.members, 1))
-
-    def estimate_noise(self) -> Host:
-        if self.guide:
-            return self.guide.path.estimate_noise()
-        return np.sqrt(self._pearson()[0])
-
-    def _pearson(self) -> tuple[Host, Host]:
-        """The counts' variance over their mean, by the last step's residual, and its spread."""
-        assert isinstance(self.iteration, RichardsonLucyIteration)
-        mean = self.iteration.predicted(Step(self.run.reached(int(self.steps[-1])), None, 0))
-        total, terms = self.iteration.pearson(mean)
-        kept = terms - 2 * self.dof[:, -1] + np.minimum(self.squared_dof, self.dof)[:, -1]
-        enough = kept > np.maximum(terms / 4, 8)
-        kept = np.maximum(kept, 1)
-        return np.where(enough, total / kept, 1), np.sqrt(2 / kept)
-
-    def dispersion(self) -> Host:
-        """The counts' variance over their mean: one, unless the data plainly say otherwise."""
-        ratio, spread = self._pearson()
-        return np.where(np.abs(np.log(ratio + 1e-300)) > 0.2 + 3 * spread, ratio, 1)[:, None]
 
     @cached_property
     def steps(self) -> Host:
@@ -148,15 +102,15 @@ class SteppedPath(Path):
     def dof(self) -> Host:
         return np.stack([self.freedom(index) for index in range(len(self.steps))], axis=1)
 
-    @property
+    @cached_property
     def squared_dof(self) -> Host:
         return np.asarray(self._traces[1])
 
-    @property
+    @cached_property
     def variance(self) -> Host:
         return np.asarray(self._traces[2])
 
-    @property
+    @cached_property
     def peak_variance(self) -> Host:
         return np.asarray(np.minimum(self.clock, self.variance))  # As in Corollary 5.5.
 
@@ -173,21 +127,21 @@ class SteppedPath(Path):
     def at_limit(self, index: Host) -> Host:
         return np.asarray((index == len(self.steps) - 1) & self.converged)
 
-    @property
+    @cached_property
     def complete(self) -> bool:
         return self.converged or (self.wanted is not None and self.steps[-1] >= self.wanted[-1])
 
-    def extend(self) -> SteppedPath | None:
+    def extend(self) -> Self | None:
         last = self.max_steps if math.isfinite(self.max_steps) else self.iteration.longest
         if self.complete or self.horizon >= last:
             return None
         more = self.horizon // 8 if self.iteration.per_octave else 0
         return replace(self, horizon=max(self.horizon, int(self.steps[-1])) + max(more, 2))
 
-    def over(self, candidates: Host | None) -> SteppedPath:
+    def over(self, candidates: Host | None) -> Self:
         return replace(self, wanted=candidates)
 
-    def refined(self, steps: Host, report: Callable[[Path], object]) -> tuple[Path, bool]:
+    def refined(self, steps: Host, report: Report) -> tuple[Self, bool]:
         last = int(steps.max())
         if self.run.knows(last):
             return self, True
@@ -201,12 +155,11 @@ class SteppedPath(Path):
     def iterate(self, steps: Host) -> Array:
         reached = {k: self.run.reached(int(k)) for k in np.unique(steps)}
         x = joined([reached[k][i : i + 1, ...] for i, k in enumerate(steps)])
-        x, problem = self.iteration.change(x), self.form.problem
-        return problem.clip(x if problem.start is None else x + problem.start)
+        x, model = self.iteration.change(x), self.form.model
+        return model.clip(x if model.start is None else x + model.start)
 
-    def time(self, steps: Host) -> Host:
-        clocks = [self.run.record(int(k)).clock / self.gain / self.gain for k in steps]
-        return np.array(clocks)
+    def clock_at(self, steps: Host) -> Host:
+        return np.array([self.run.record(int(k)).clock for k in steps])
 
     def response(self, member: int, step: float, changes: Array) -> Array:
         iteration = self.iteration.member(member)
@@ -217,5 +170,5 @@ class SteppedPath(Path):
 
     def release(self) -> None:
         self.run.release()
-        if self.guide:
-            self.guide.path.release()
+        if self.spectral:
+            self.spectral.release()

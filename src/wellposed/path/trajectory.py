@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import (
+from ..backend.arrays import (
     Array,
     Host,
     dtype_of,
@@ -19,7 +19,7 @@ from ..arrays import (
     squared_norms,
     to_host,
 )
-from ..iterations.base import Iteration, Step
+from ..methods.iterations.base import Iteration, Step
 
 _MEMORY = 256 * 2**20
 _SAMPLE = 2**14

@@ -11,8 +11,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy import pi
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from .example import Example, noise_at
 
 Interval: TypeAlias = tuple[float, float]

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from .. import checks
+from ..backend import checks
 from ..operators import Diagonal
 from ..theory import source_truth
 from .example import Example, noise_at

@@ -1,1 +1,1 @@
-"""A fit as figures and as a page. Only `subject` is loaded before one is asked for."""
+"""A fit as figures and as a page. It is loaded when one is asked for."""

@@ -10,16 +10,16 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from ..arrays import Host, to_host
-from .subject import Scale
+from ..backend.arrays import Host, to_host
+from ..result.labels import Axis
 
 BLUE, ORANGE, GREY = "#1f62a8", "#d1571a", "#7b8490"
 _PIXELS, _POINTS = 720, 20_000
 
 
-def _scales(scales: tuple[Scale, ...], shape: tuple[int, ...]) -> list[Scale]:
+def _scales(scales: tuple[Axis, ...], shape: tuple[int, ...]) -> list[Axis]:
     """A scale for each axis, with points of its length or none."""
-    plain = [Scale("index")] if len(shape) == 1 else [Scale("row"), Scale("column")]
+    plain = [Axis("index")] if len(shape) == 1 else [Axis("row"), Axis("column")]
     found = [*plain, *scales][-len(shape) :]
     for axis, (scale, size) in enumerate(zip(found, shape, strict=True)):
         points = None if scale.points is None else to_host(scale.points)
@@ -28,11 +28,11 @@ def _scales(scales: tuple[Scale, ...], shape: tuple[int, ...]) -> list[Scale]:
             continue
         points = points.astype(float)
         crowded = np.median(points) - points.min() < 0.1 * np.ptp(points)
-        found[axis] = Scale(scale.label, points, bool(points.min() > 0 and (scale.log or crowded)))
+        found[axis] = Axis(scale.label, points, bool(points.min() > 0 and (scale.log or crowded)))
     return found
 
 
-def along(axes: Axes, scales: tuple[Scale, ...], *curves: Host) -> list[Host]:
+def along(axes: Axes, scales: tuple[Axis, ...], *curves: Host) -> list[Host]:
     """Set up the axes for curves; return their points and then the curves, in rising order."""
     (scale,) = _scales(scales, curves[0].shape)
     points = np.arange(len(curves[0])) if scale.points is None else scale.points
@@ -81,7 +81,7 @@ def _reduced(values: Host, *, average: bool) -> Host:
 def picture(
     axes: Axes,
     values: Host,
-    scales: tuple[Scale, ...],
+    scales: tuple[Axis, ...],
     label: str,
     span: tuple[float, float],
     colours: str = "gray",

@@ -7,8 +7,8 @@ import math
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
-from .history import History
-from .member import Member
+from ..result.history import History
+from ..result.member import Member
 from .panels import diagnostics, results
 
 
@@ -23,6 +23,5 @@ def overview(member: Member) -> Figure:
         axes.set_title(panel.title, loc="left", fontweight="bold")
     omitted = "" if member.banded else "The error band is left out; band=True adds it."
     remarks = f"{member.selection} {omitted}".strip()
-    figure.suptitle(f"{member.subject.title}\n{remarks}".strip())
-    member.run.path.release()
+    figure.suptitle(f"{member.labels.title}\n{remarks}".strip())
     return figure

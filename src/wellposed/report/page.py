@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..files import replacing
-from ..summary import facts
+from ..result.history import History
+from ..result.member import Member
+from ..result.summary import facts
 from . import panels
-from .history import History
-from .member import Member
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("wellposed.report", "templates"),
@@ -76,8 +76,8 @@ def write(
         first, *rest = panels.results(member)
         figures, checks = _drawn(rest), _drawn(panels.diagnostics(history))
         page = _TEMPLATES.get_template("page.html").render(
-            title=title or member.subject.title,
-            subtitle=member.subject.title if title else "",
+            title=title or member.labels.title,
+            subtitle=member.labels.title if title else "",
             selection=member.selection,
             warnings=fit.warnings,
             facts=_facts(member),
@@ -86,7 +86,7 @@ def write(
             figures=figures,
             checks=checks,
             picard=history.picard is not None,
-            call=call or f"import wellposed as wp\n\nfit = {member.subject.call}",
+            call=call or f"import wellposed as wp\n\nfit = {fit.call}",
             notes=[notes] if isinstance(notes, str) else list(notes),
         )
         # A file's name may hold bytes that are no text.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..arrays import Host
+from ..backend.arrays import Host
+from ..result.history import History
+from ..result.member import Member
 from .drawing import BLUE, GREY, ORANGE, along, limits, parts, picture
-from .history import History
-from .member import Member
 
 
 class Panel(NamedTuple):
@@ -24,10 +24,10 @@ class Panel(NamedTuple):
 
 def answer(axes: Axes, member: Member) -> Callable[[Host], None]:
     """Draw the answer; return a function that shows an iterate in its place."""
-    x, subject = member.answer, member.subject
+    x, labels = member.answer, member.labels
     if x.ndim > 1:
-        return picture(axes, x, subject.answer, subject.quantity, limits(x))
-    points, values, order = along(axes, subject.answer, x, np.arange(len(x)))
+        return picture(axes, x, labels.answer, labels.quantity, limits(x))
+    points, values, order = along(axes, labels.answer, x, np.arange(len(x)))
     lines = []
     for part, ending, colour in parts(x):
         marker = "o" if len(x) < 25 else ""
@@ -36,7 +36,7 @@ def answer(axes: Axes, member: Member) -> Callable[[Host], None]:
         if member.band:
             low, high = (part(end[order]) for end in member.band)
             axes.fill_between(points, low, high, color=colour, alpha=0.18, lw=0, label="95% band")
-    axes.set(ylabel=subject.quantity, ylim=axes.get_ylim())
+    axes.set(ylabel=labels.quantity, ylim=axes.get_ylim())
     legend = axes.legend(frameon=False)
 
     def show(iterate: Host) -> None:
@@ -53,14 +53,14 @@ def _width(axes: Axes, member: Member) -> None:
     assert member.band
     half = np.abs(member.band[1] - member.band[0]) / 2
     half = half.mean(axis=-1) if member.coloured else half
-    picture(axes, half, member.subject.answer, "half-width", (0, limits(half)[1]), "viridis")
+    picture(axes, half, member.labels.answer, "half-width", (0, limits(half)[1]), "viridis")
 
 
 def _observed(axes: Axes, member: Member, values: Host) -> None:
-    subject = member.subject
+    labels = member.labels
     # Colour pictures have no bar to read a scale from, so they all take the answer's.
     shared = member.answer if member.coloured else member.data
-    picture(axes, values, subject.data, subject.measured, limits(shared))
+    picture(axes, values, labels.data, labels.measured, limits(shared))
 
 
 def _size(points: Host) -> float:
@@ -68,15 +68,15 @@ def _size(points: Host) -> float:
 
 
 def _against(axes: Axes, member: Member) -> None:
-    points, data, fitted = along(axes, member.subject.data, member.data, member.fitted)
+    points, data, fitted = along(axes, member.labels.data, member.data, member.fitted)
     for part, ending, colour in parts(data):
         dots = colour if ending else GREY
         axes.plot(points, part(data), ".", ms=_size(points), c=dots, label=f"data{ending}")
         axes.plot(points, part(fitted), c=colour, lw=1.3, label=f"fit{ending}")
-    if member.problem.noise.background is not None and np.nanmax(data) > 300:
+    if member.counts and np.nanmax(data) > 300:
         axes.set_yscale("symlog", linthresh=1)
         axes.set_ylim(bottom=0)
-    axes.set_ylabel(member.subject.measured)
+    axes.set_ylabel(member.labels.measured)
     axes.legend(frameon=False, markerscale=2)
 
 
@@ -86,9 +86,9 @@ def _residual(axes: Axes, member: Member) -> None:
     if values.ndim > 1:
         values = values.real.sum(axis=-1) / np.sqrt(3) if member.coloured else values.real
         reach = 4 if standard else max(map(abs, limits(values)))
-        picture(axes, values, member.subject.data, label, (-reach, reach), "RdBu_r")
+        picture(axes, values, member.labels.data, label, (-reach, reach), "RdBu_r")
         return
-    points, values = along(axes, member.subject.data, values)
+    points, values = along(axes, member.labels.data, values)
     if standard:
         axes.axhspan(-2, 2, color=GREY, alpha=0.15, lw=0)
     for part, _, colour in parts(values):

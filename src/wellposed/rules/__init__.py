@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from .base import Choice, Rule, converged
+from .base import Rule, auto, converged
 from .classical import Discrepancy, gcv, l_curve, ncp, quasi_optimality, robust_gcv, upre
-from .default import auto
 from .penalty import Lepski, Penalty
 
-__all__ = ["RULES", "Choice", "Discrepancy", "Lepski", "Penalty", "Rule", "auto", "name_of"]
+__all__ = ["RULES", "Discrepancy", "Lepski", "Penalty", "Rule", "auto", "converged", "name_of"]
 
 RULES: dict[str, Rule] = {
     "auto": auto,

@@ -7,11 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from ..path import Path
-from .base import Choice, at, minimum
-from .default import auto
+from ..backend import checks
+from ..backend.arrays import Host
+from ..path import Choice, Path, at, minimum
+from .base import auto
 
 _CHORD = 0.2
 """The length, in natural logarithms, over which the L-curve's direction is read."""

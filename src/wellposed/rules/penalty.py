@@ -8,10 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from ..path import Path
-from .base import Choice, minimum
+from ..backend import checks
+from ..backend.arrays import Host
+from ..path import Choice, Path, minimum
 
 
 def tail_constant(r: float) -> float:

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from functools import cache, partial
 
-from ..methods.base import Scale
-from ..standard import Standard
+from ..methods.base import Units
+from ..model.standard import Standard
 from .base import Spectrum
 from .dense import Decomposed
 from .exact import Exact
@@ -41,23 +41,23 @@ def _shared(form: Standard, *, adaptive: bool, traces: bool) -> Spectrum | Whole
 
 def spectra(
     form: Standard, *, adaptive: bool, traces: bool
-) -> Iterator[tuple[Standard, Spectrum, Scale]]:
+) -> Iterator[tuple[Standard, Spectrum, Units]]:
     """Split a batch into the groups that share a spectrum, in order.
 
     `adaptive` says that the filter depends on the data, and `traces` that a rule will ask for them.
     """
     shared, members = _shared(form, adaptive=adaptive, traces=traces), form.whitened.shape[0]
     if isinstance(shared, Spectrum):
-        yield form, shared, Scale(form.gain, partial(max, shared.values[:1], default=0.0))
+        yield form, shared, Units(form.gain, partial(max, shared.values[:1], default=0.0))
     elif shared:
-        scale = Scale(form.gain, partial(float, shared.factors.s[:1].sum() ** 2))
+        scale = Units(form.gain, partial(float, shared.factors.s[:1].sum() ** 2))
         # Groups fit the cache. Where the method adapts, each member has a filter of its own.
         size = 64 if adaptive else max(math.ceil(members / (2 * math.ceil(members / 2560))), 256)
         for first in range(0, members, size):
             group = form.members(slice(first, min(first + size, members)))
             yield group, Decomposed(group, shared), scale
     else:
-        probe, scale = Probe(form), Scale(form.gain, cache(partial(top_eigenvalue, form)))
+        probe, scale = Probe(form), Units(form.gain, cache(partial(top_eigenvalue, form)))
         for first in range(members):
             member = form.members(slice(first, first + 1))
             yield member, Krylov(member, probe), scale

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Host
+from ..backend.arrays import Array, Host
 
-Filter: TypeAlias = Callable[[Host, Host], Host]
+Gains: TypeAlias = Callable[[Host, Host], Host]
 """Q for each member at the given eigenvalues; the second argument is the energy at each."""
 
 
@@ -52,14 +52,14 @@ class Spectrum(ABC):
         return 0.0
 
     @abstractmethod
-    def synthesise(self, Q: Filter) -> Array:
+    def synthesise(self, Q: Gains) -> Array:
         """Q(A*A) A* y for each member."""
 
     def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
         """A finer spectrum, with its depth in this range; None if there can be no finer."""
         return None
 
-    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+    def resolves(self, Q: Gains, degree: float, tolerance: float) -> bool:  # noqa: ARG002
         """Whether `synthesise` is right to `tolerance` for a filter of this polynomial degree."""
         return True
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..arrays import (
+from ..backend.arrays import (
     Array,
     Host,
     Shape,
@@ -22,7 +22,7 @@ from ..arrays import (
     to_host,
 )
 from ..operators.base import Operator, less, unchanged
-from .basis import Basis, weighted_sum
+from .vectors import Vectors, weighted_sum
 
 MEMORY = 768 * 2**20
 """The bytes of basis vectors that one run keeps. Later vectors are computed again when needed."""
@@ -87,7 +87,7 @@ class Bidiagonal:
         self._residuals = [self._norm]
         self._cosine, self._largest = 1.0, 0.0
         self.converged = self._norm == 0
-        self._basis = Basis()
+        self._basis = Vectors()
         self._front: _State | None = None
         self.release()
 

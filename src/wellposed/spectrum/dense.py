@@ -6,10 +6,20 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, Host, conj, epsilon, flat, like, namespace, squared_norms, to_host
-from ..lazy import cached_property
-from ..standard import Standard
-from .base import Filter, Spectrum, Trace
+from ..backend.arrays import (
+    Array,
+    Host,
+    conj,
+    epsilon,
+    flat,
+    like,
+    namespace,
+    squared_norms,
+    to_host,
+)
+from ..backend.lazy import cached_property
+from ..model.standard import Standard
+from .base import Gains, Spectrum, Trace
 from .factors import Whole
 
 _UNFELT = 1e-6
@@ -30,7 +40,7 @@ class Decomposed(Spectrum):
         return to_host(flat(self._form.data) @ conj(self._U))
 
     @cached_property
-    def energy(self) -> Host:  # type: ignore[override]
+    def energy(self) -> Host:
         return np.square(np.abs(self._z), dtype=float)
 
     def _rest(self) -> Array:
@@ -46,7 +56,7 @@ class Decomposed(Spectrum):
         return namespace(r).reshape(r, (-1, *self._form.operator.codomain))
 
     @cached_property
-    def outside(self) -> Host:  # type: ignore[override]
+    def outside(self) -> Host:
         form = self._form
         if len(self._s) == self._U.shape[0]:
             return form.outside
@@ -65,14 +75,14 @@ class Decomposed(Spectrum):
     def grown(self, least: float = 0, most: float = math.inf) -> Spectrum | None:  # noqa: ARG002
         return Decomposed(self._form, self._source.finer) if self._missed else None
 
-    def _filtered(self, Q: Filter) -> tuple[Host, Host, Host, Host]:
+    def _filtered(self, Q: Gains) -> tuple[Host, Host, Host, Host]:
         """The filter at the eigenvalues and beyond them, and what each adds to ||x||^2."""
         both = Q(np.concatenate([self.values, [1e-3 * self._missed]]), self.energy)
         within, beyond = both[:, :-1], both[:, -1:]
         spilt = beyond[:, 0] ** 2 * (self._missed * self.outside)
         return within, beyond, within * within * self.values * self.energy, spilt
 
-    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:  # noqa: ARG002
+    def resolves(self, Q: Gains, degree: float, tolerance: float) -> bool:  # noqa: ARG002
         if not self._missed:
             return True
         _, beyond, parts, spilt = self._filtered(Q)
@@ -81,7 +91,7 @@ class Decomposed(Spectrum):
         squared = (6 * self._missed * beyond[:, 0]) ** 2 * near
         return bool((squared <= tolerance**2 * (parts.sum(axis=1) + spilt)).all())
 
-    def synthesise(self, Q: Filter) -> Array:
+    def synthesise(self, Q: Gains) -> Array:
         form, xp, U = self._form, namespace(self._U), self._U
         if self._missed:
             within, beyond, parts, spilt = self._filtered(Q)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, conj, epsilon, flat, like, namespace, to_host
+from ..backend.arrays import Array, conj, epsilon, flat, like, namespace, to_host
+from ..model.standard import Standard
 from ..operators.base import Diagonalised
-from ..standard import Standard
-from .base import Filter, Spectrum, Trace, binned
+from .base import Gains, Spectrum, Trace, binned
 
 
 class Exact(Spectrum):
@@ -34,7 +34,7 @@ class Exact(Spectrum):
     def trace(self) -> Trace:
         return self._trace
 
-    def synthesise(self, Q: Filter) -> Array:
+    def synthesise(self, Q: Gains) -> Array:
         factors = Q(self._lam, self.energy) * self._kept
         gains = conj(self._s) * like(factors, self._z)
         return self._diagonal.synthesise(flat(self._z * gains[:, None, :]))

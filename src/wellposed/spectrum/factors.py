@@ -11,10 +11,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import threads
-from ..arrays import Array, Host, cast, conj, dtype_of, epsilon, flat, like, namespace, to_host
-from ..lazy import cached_property
-from ..standard import Standard
+from ..backend import threads
+from ..backend.arrays import (
+    Array,
+    Host,
+    cast,
+    conj,
+    dtype_of,
+    epsilon,
+    flat,
+    like,
+    namespace,
+    to_host,
+)
+from ..backend.lazy import cached_property
+from ..model.standard import Standard
 from .orthonormal import orthonormal
 
 _FIRST_RANK = 32

@@ -10,10 +10,10 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, Host, epsilon, like, signs
-from ..lazy import cached_property
-from ..standard import Standard
-from .base import Filter, Spectrum, Trace, binned, change
+from ..backend.arrays import Array, Host, epsilon, like, signs
+from ..backend.lazy import cached_property
+from ..model.standard import Standard
+from .base import Gains, Spectrum, Trace, binned, change
 from .bidiagonal import Bidiagonal, GramBidiagonal, Ritz
 
 DEEPEST = 4000
@@ -151,10 +151,10 @@ class Krylov(Spectrum):
         return Trace(s[done] ** 2, 1 - np.abs(seen @ right[:, done] / s[done]) ** 2)
 
     @staticmethod
-    def _coefficients(ritz: Ritz, Q: Filter) -> Host:
+    def _coefficients(ritz: Ritz, Q: Gains) -> Host:
         return np.asarray((Q(ritz.s**2, ritz.z[None] ** 2) * ritz.s * ritz.z) @ ritz.right.T)
 
-    def resolves(self, Q: Filter, degree: float, tolerance: float) -> bool:
+    def resolves(self, Q: Gains, degree: float, tolerance: float) -> bool:
         if math.isinf(self.reach) or degree <= self.depth:
             return True
         if len(self._coarser) < 2:
@@ -165,7 +165,7 @@ class Krylov(Spectrum):
         ratio = min(max(last / max(before, 1e-300), 0.05), 0.9)
         return 2 * last * ratio / (1 - ratio) <= tolerance
 
-    def synthesise(self, Q: Filter) -> Array:
+    def synthesise(self, Q: Gains) -> Array:
         c = self._coefficients(self._ritz, Q)[0]
         # The run may have looked far past this iterate; leave out what adds nothing to it.
         tail = np.sqrt(np.cumsum(c[::-1] ** 2))[::-1]

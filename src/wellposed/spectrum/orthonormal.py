@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from .. import threads
-from ..arrays import Array, Host, epsilon, is_foreign, namespace
+from ..backend import threads
+from ..backend.arrays import Array, Host, epsilon, is_foreign, namespace
 
 
 def _by_cholesky(rows: Host, before: Host | None, passes: int) -> tuple[Host, Host] | None:

@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Host, flat, like, to_host
-from ..standard import Standard
+from ..backend.arrays import flat, like, to_host
+from ..methods.iterations.implicit import LowRank
+from ..model.standard import Standard
 from .factors import Factors, Whole, sketched
 
 _LARGEST_RANK = 256
 _MOST_UNKNOWNS = 2**14
 _NEGLIGIBLE = 1e-7
-
-
-class LowRank(NamedTuple):
-    """A real A = U `rows`, where `analyse` applies U' and the rows are orthogonal."""
-
-    values: Host
-    """The squared norm of each row, decreasing."""
-    rows: Host
-    analyse: Callable[[Array], Host]
 
 
 def _factors(form: Standard) -> Factors | None:

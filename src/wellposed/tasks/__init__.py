@@ -1,1 +1,1 @@
-"""One call for each field's problem. It builds an operator, picks defaults and calls `solve`."""
+"""A folder for each field. Its function poses the problem, and its `TASK` declares the rest."""

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
-from ..noise import Poisson, Relative
+from ..backend import checks
+from ..backend.arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
+from ..model.terms import Poisson, Relative
 
 
 def ignored(options: Mapping[str, Any], shape: Shape) -> Host:

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Array, Host, Shape, flat, like, namespace, to_host
-from ..fit import Fit, View
-from ..layout import Layout
-from ..methods import SIRT, Cimmino, Projected, as_method
-from ..report.subject import Subject
+from ..backend import checks
+from ..backend.arrays import Array, Host, Shape, flat, like, namespace, to_host
+from ..methods import SIRT, Cimmino, Proximal, as_method
+from ..model.layout import Layout
+from ..result.fit import Fit
 from .inputs import is_counts, rearranged
 
 
 def smoothed(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options with a default `smooth`, wherever the others allow one."""
     method = as_method(options["method"]) if "method" in options else None
-    if is_counts(options) or isinstance(method, SIRT | Cimmino | Projected):
+    if is_counts(options) or isinstance(method, SIRT | Cimmino | Proximal):
         return dict(options)
     return {"smooth": 2 if method is not None and "bounds" in options else "auto", **options}
 
@@ -76,14 +75,6 @@ class FunctionFit(Fit):
 
     domain: tuple[float, float] = (-np.inf, np.inf)
 
-    @classmethod
-    def of(
-        cls, fit: Fit, view: Selection, grid: Host, domain: tuple[float, float], subject: Subject
-    ) -> Self:
-        """A solver's fit, shown on `grid`."""
-        parts = {field.name: getattr(fit, field.name) for field in fields(Fit)}
-        return cls(**parts, domain=domain).viewed(View(view), grid, subject=subject)
-
     def __call__(self, points: Any) -> Array:
         """The broken line through `grid` and `x`, at these points."""
         at, (low, high) = to_host(checks.finite(points, "points")), self.domain
@@ -92,7 +83,7 @@ class FunctionFit(Fit):
                 f"points has {checks.place(outside, 'value')}, outside ({low:g}, {high:g}), "
                 "where the answer is known."
             )
-        layout, shape = self._problem.layout, self.grid.shape
+        layout, shape = self._model.layout, self.grid.shape
         rows = layout.gather(to_host(self.x), shape, shape, "x")
         values = np.stack([np.interp(at, self.grid, row) for row in rows])
         result = like(layout.scatter(values, at.shape), self.x)

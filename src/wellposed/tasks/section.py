@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Host, Shape
+from ..backend.arrays import Host, Shape
+from ..result.labels import Axis
+
+PLANE = Axis("y"), Axis("x")
 
 
 class Section(NamedTuple):

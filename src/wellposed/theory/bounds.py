@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from .. import checks
+from ..backend import checks
 from .conditions import ROUNDING, require
 from .exact import ExactPath, Risk, noise_variance
 from .rates import bias_constant, decay_scale, variance_constant

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Host
+from ..backend.arrays import Host
 from .exact import ExactPath
 
 ROUNDING = 1e-9

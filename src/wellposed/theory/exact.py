@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
-from ..methods import SIRT, Cimmino, Filter, Method, as_method
+from ..backend import checks
+from ..backend.arrays import Host
+from ..methods import SIRT, Cimmino, Filter, Linear, Method, as_method
 from .singular import SingularSystem, singular_system
 
 
@@ -74,7 +74,7 @@ def exact_path(A: Any, k: Any, method: str | Method = "landweber", basis: Any = 
         basis: As `solve` takes it. The path is then that of the projected operator A_m.
     """
     chosen, steps = as_method(method), checks.real_vector(k, "k")
-    if chosen.adaptive:
+    if not isinstance(chosen, Linear) or chosen.adaptive:
         raise ValueError(
             f"The filter of {chosen.name} depends on the data, so no formula for the risk holds. "
             "Choose a method such as landweber or nu, or simulate."

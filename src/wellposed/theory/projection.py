@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from ..methods import Method
 from .bounds import source_bound
 from .conditions import require

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from .exact import ExactPath
 from .singular import singular_system
 

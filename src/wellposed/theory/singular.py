@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host, Shape, to_host
-from ..bases import Basis, Projector, as_basis
+from ..backend import checks
+from ..backend.arrays import Host, Shape, to_host
+from ..model.bases import Basis, Projector, as_basis
 from ..operators import Diagonal, Matrix, Operator, as_operator
 
 _LARGEST = 2**26

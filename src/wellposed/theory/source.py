@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from .singular import singular_system
 
 Smoothness: TypeAlias = float | Callable[[Host], Host]

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..arrays import Host
+from ..backend import checks
+from ..backend.arrays import Host
 from ..rules import Lepski, Penalty
 from ..rules.penalty import tail_constant
 from .exact import ExactPath, noise_variance

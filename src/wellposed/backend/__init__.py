@@ -1,0 +1,1 @@
+"""Arrays, threads, FFTs, the compiler and argument checks. It knows nothing of inverse problems."""

@@ -1,0 +1,1 @@
+"""Builds each path, drives a rule along it, and selects among models."""

@@ -1,0 +1,74 @@
+"""The keyword options that `solve` and every task share."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Mapping
+from numbers import Number
+from typing import Any, TypedDict
+
+from ..backend import checks
+from ..methods import Method
+from ..rules import RULES, Rule
+from .progress import Progress
+
+
+class Options(TypedDict, total=False):
+    """Keyword options. None, or leaving one out, gives the default."""
+
+    method: str | Method | None
+    """A name, "landweber" by default, or an object such as `Landweber(step=...)`."""
+    stop: str | int | Rule | None
+    """"auto" by default; a number of steps; "converged"; another rule, by name or as an object."""
+    noise: Any
+    """By default it is estimated. Or one standard deviation; one for each observation;
+    `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`."""
+    ignore: Any
+    """True where an observation is left out. A masked array does the same."""
+    bounds: tuple[Any, Any] | None
+    """(low, high), each None, a number or an array."""
+    smooth: Any
+    """Penalise roughness: an order of differences, "auto", `Differences`, or a matrix."""
+    start: Any
+    """The first iterate: a number or an array. Zero by default."""
+    basis: Any
+    """What to project the data on first: an n x d matrix, a family's name, or a `Basis`."""
+    max_steps: int | None
+    """The largest k to consider."""
+    callback: Callable[[Progress], object] | None
+    """Called as the run goes on. Return true to stop with the best iterate so far."""
+    progress: bool | None
+    """True draws a progress bar on standard error."""
+    batch_axis: int | None
+    """The axis of the data along which separate data sets lie."""
+    check_adjoint: bool | None
+    """False skips the dot test of a SciPy or PyLops operator."""
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are set. A name that is not an option is refused."""
+    for name in options.keys() - Options.__annotations__.keys():
+        close = difflib.get_close_matches(name, Options.__annotations__, n=1)
+        known = ", ".join(Options.__annotations__)
+        hint = f"Did you mean {close[0]!r}?" if close else f"The options are: {known}."
+        raise TypeError(f"Unknown option {name!r}. {hint}")
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def check_count(count: Any, method: Method, name: str) -> int:
+    """`count` as a number of steps that `method` can take."""
+    steps = checks.whole(count, name, least=0)
+    if steps > method.length:
+        raise ValueError(f"{name}={steps}, but the method has only {method.length} steps.")
+    return steps
+
+
+def as_stop(stop: Any, method: Method) -> Rule | int:
+    """The rule or the count that a caller names or gives."""
+    if isinstance(stop, Number):
+        return check_count(stop, method, "stop")
+    if isinstance(stop, type):
+        raise ValueError(f"stop must be an object, not a class: write {stop.__name__}().")
+    rule: Rule = stop if callable(stop) else checks.named(stop, RULES, "stop")
+    check_count(max(getattr(rule, "candidates", None) or [0]), method, "A candidate")
+    return rule

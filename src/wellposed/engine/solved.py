@@ -1,0 +1,75 @@
+"""Solve a model, and keep the runs for later questions."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from ..backend import checks, threads
+from ..backend.arrays import Array, Host
+from ..methods import as_method
+from ..model.model import Model
+from ..path import GrowingPath
+from . import driver
+from .combinations import method_for
+from .driver import Plan, Run
+from .options import as_stop
+from .preparation import paths
+from .progress import Reporter, bar
+
+
+class Solved:
+    """A model, its answers, and the runs that gave them.
+
+    A run holds vectors that it extends, frees and makes again. So the runs are only had through
+    `opened`, by one thread at a time.
+    """
+
+    def __init__(self, model: Model, plan: Plan, report: Reporter) -> None:
+        self.model, self.plan, self._lock = model, plan, threading.RLock()
+        self.parts: list[Array]
+        """Each run's answers."""
+        self.parts, self._runs = driver.run(paths(model, plan), plan, report)
+
+    @contextmanager
+    def opened(self) -> Iterator[list[Run[GrowingPath]]]:
+        """The runs, in the order of their data sets."""
+        with self._lock:
+            self._runs = self._runs or Solved(self.model, self.plan, Reporter(0, []))._runs
+            yield self._runs
+
+    def gathered(self, part: Callable[[Run[GrowingPath]], Any]) -> Host:
+        """A value for each member, from one for each of a run's members or one for them all."""
+        with self.opened() as runs:
+            return np.concatenate([np.broadcast_to(part(run), len(run.steps)) for run in runs])
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The runs hold plans and closures, and can be made again from the rest.
+        return vars(self) | {"_runs": [], "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
+
+def solved(A: Any, y: Any, stated: Mapping[str, Any]) -> Solved:
+    """Check a caller's problem and the options that are set, and solve it."""
+    asked = as_method(stated["method"]) if "method" in stated else None
+    budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
+    model = Model.checked(A, y, stated)
+    method = method_for(model, asked)
+    stop = as_stop(stated.get("stop", 1 if method.length == 1 else "auto"), method)
+    listeners = [stated["callback"]] if "callback" in stated else []
+    if not all(map(callable, listeners)):
+        raise ValueError("callback must be a function, which is given a Progress.")
+    with ExitStack() as stack:
+        # BLAS's threads gain nothing on a small matrix, and then spin on the cores that we need.
+        if model.operator.dense and 128**2 < math.prod(model.operator.shape) <= 400**2:
+            stack.enter_context(threads.plain_blas(when=True))
+        if stated.get("progress"):
+            listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
+        return Solved(model, Plan(method, stop, budget), Reporter(model.data.shape[0], listeners))

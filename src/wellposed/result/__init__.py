@@ -1,0 +1,1 @@
+"""A fit: its answer, curves, summary and error bars."""

@@ -1,0 +1,291 @@
+"""The result of a solve."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..backend.arrays import Array, each, joined, like, magnitudes, namespace, squared_norms
+from ..backend.lazy import cached_property
+from ..engine import driver
+from ..engine.driver import Run, Status
+from ..engine.options import as_stop, check_count
+from ..engine.solved import Solved
+from ..model.model import Model
+from ..path import GrowingPath
+from ..path.growing import silent
+from ..rules import Rule, name_of
+from . import summary
+from .curves import Curves
+from .labels import Labels
+from .member import Member
+from .uncertainty import Estimate, Uncertainty
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class View(NamedTuple):
+    """How a task shows the solver's answer: `linear(x) + constant`.
+
+    `linear` may crop, rearrange and scale by positive factors, but not mix entries.
+    """
+
+    linear: Callable[[Array], Array] | None = None
+    constant: Array = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """An answer, and how it was reached. Print it for a summary.
+
+    For a batch, `iterations`, `status`, `noise` and their like are arrays of the batch's shape.
+    What was not needed for the answer is computed when it is first read.
+    """
+
+    _solved: Solved
+    _view: View = field(default_factory=View)
+    grid: Any = None
+    """Where a task's answer is sampled; None if it has no grid of its own."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What a task found on the way, such as a scan's axis."""
+    labels: Labels = field(default_factory=Labels)
+    """The task's names for the answer, the data and their axes."""
+    call: str = "wp.solve(A, y, ...)"
+    """The call that made it, with arrays and objects by name."""
+
+    @property
+    def _model(self) -> Model:
+        return self._solved.model
+
+    @cached_property
+    def _solution(self) -> Array:
+        return joined(self._solved.parts)
+
+    def _shown(self, solution: Array, *, ours: bool = True) -> Array:
+        """A batch of answers, or of changes to them, as the caller sees it; a copy, if `ours`."""
+        layout, linear = self._model.layout, self._view.linear
+        x = layout.scatter(solution, layout.answer)
+        return namespace(x).asarray(linear(x) if linear else x, copy=ours or bool(linear) or None)
+
+    def _answer(self, solution: Array, *, ours: bool = True) -> Array:
+        x = self._shown(solution, ours=ours)
+        return x if self._view.constant is None else x + self._view.constant
+
+    def _each(self, part: Callable[[Run[GrowingPath]], Any]) -> Any:
+        """A value from each run, as one for each data set."""
+        return self._model.layout.per_member(self._solved.gathered(part))
+
+    @cached_property
+    def x(self) -> Array:
+        """The answer, in the caller's units, shape and array type."""
+        return self._answer(joined(self._solved.parts), ours=len(self._solved.parts) == 1)
+
+    @cached_property
+    def iterations(self) -> Any:
+        """The step k at which it stopped."""
+        return self._model.layout.counts(self._solved.gathered(lambda run: run.steps))
+
+    @cached_property
+    def status(self) -> Any:
+        """How it ended: "chosen", "converged" or "out of budget"."""
+        status = self._each(lambda run: run.status)
+        return Status(status) if isinstance(status, str) else status
+
+    @cached_property
+    def parameter(self) -> Any:
+        """A filter's parameter at the stop, such as Tikhonov's alpha; None for an iteration."""
+        values = self._solved.gathered(lambda run: run.path.parameter(run.steps))
+        return None if values[0] is None else self._model.layout.per_member(values)
+
+    @cached_property
+    def time(self) -> Any:
+        """Q_k(0) at the stop: the sum of the steps, or its like."""
+        return self._each(lambda run: run.path.clock_at(run.steps) / run.path.gain / run.path.gain)
+
+    @property
+    def nodes(self) -> Any:
+        """The paper's tau_ik, increasing: the eigenvalues that the iterate fits exactly.
+
+        A batch gives a list, member by member. None if the method does not know its nodes.
+        """
+        with self._solved.opened() as runs:
+            found = [nodes for run in runs for nodes in run.path.nodes(run.steps) or ()]
+        return (found if self._model.layout.batch else found[0]) if found else None
+
+    @cached_property
+    def dimension(self) -> Any:
+        """The dimension of the basis that the data were projected on; None without one."""
+        sizes = self._each(lambda run: run.path.form.operator.shape[0])
+        return None if self._model.basis is None else sizes
+
+    @cached_property
+    def smooth(self) -> Any:
+        """The order of the differences that were penalised: 0 for none, or for a matrix."""
+        return self._each(lambda run: getattr(run.path.form.smooth, "order", 0))
+
+    @cached_property
+    def method(self) -> str:
+        """The method's name."""
+        with self._solved.opened() as runs:
+            return runs[0].path.name
+
+    @property
+    def rule(self) -> str:
+        """The stopping rule's name, or "fixed" for a given count."""
+        stop = self._solved.plan.stop
+        return "fixed" if isinstance(stop, int) else name_of(stop)
+
+    @cached_property
+    def noise(self) -> Any:
+        """The standard deviation of one observation, as stated or else as estimated.
+
+        Where each observation has its own, as with counts, it is a multiple of those.
+        """
+        return self._each(lambda run: run.path.noise[:, 0] * run.path.unit)
+
+    @cached_property
+    def _fitted(self) -> Array:
+        return self._model.fitted(self._solution)
+
+    @property
+    def fitted(self) -> Array:
+        """A x: the data that the answer predicts."""
+        layout = self._model.layout
+        return namespace(self._fitted).asarray(layout.scatter(self._fitted, layout.data), copy=True)
+
+    @property
+    def residual(self) -> Array:
+        """The data less `fitted`, and zero where an observation was ignored."""
+        layout, weights = self._model.layout, self._model.term.weights
+        r = self._model.data - self._fitted
+        return layout.scatter(
+            r if weights is None else r * like(1.0 * (weights > 0), r), layout.data
+        )
+
+    @cached_property
+    def _residuals(self) -> Array:
+        with self._solved.opened() as runs:
+            pairs = zip(runs, self._solved.parts, strict=True)
+            return joined([run.path.form.model.residuals(x) for run, x in pairs])
+
+    @cached_property
+    def misfit(self) -> Any:
+        """The root mean square of the residual, in the units of `noise`."""
+        r = self._residuals
+        n = self._solved.gathered(lambda run: run.path.form.model.term.observations)
+        unit = magnitudes(r)
+        size = np.sqrt(squared_norms(r / each(unit, r)) / n)
+        return self._model.layout.per_member(size * (unit / self._model.term.reference))
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self._solved, self._shown)
+
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """(low, high) at each point, meant to hold the truth there with probability `level`.
+
+        It allows for bias, the detail that the data could not give, as well as for noise.
+        """
+        low, high = self._uncertainty.interval(self._solution, level)
+        return self._answer(low), self._answer(high)
+
+    @cached_property
+    def noise_only_std(self) -> Array:
+        """How much each point would vary if the measurement were repeated. It leaves out bias."""
+        return self._shown(self._uncertainty.noise_only())
+
+    def functional(self, weights: Any, level: float = 0.95) -> Estimate:
+        """sum(weights * x) with its interval, such as a peak's area or a region's mean."""
+        return self._uncertainty.functional(self._solution, weights, level)
+
+    def resolution(self, point: int | tuple[int, ...]) -> Array:
+        """The resolution kernel: what becomes of a unit spike in the truth at `x[point]`."""
+        return self._uncertainty.resolution(point)
+
+    @cached_property
+    def path(self) -> Curves:
+        """Curves over k: the residual, the degrees of freedom, and each rule's criterion."""
+        return Curves(self._solved)
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """What deserves a second look, each with its remedy. Empty for an ordinary fit."""
+        return tuple(summary.warnings(self))
+
+    def choose(self, stop: str | Rule) -> Any:
+        """The step at which another rule would stop."""
+        plan, steps = self._solved.plan, []
+        with self._solved.opened() as runs:
+            for run in runs:
+                steps.append(
+                    driver.search(run.path, as_stop(stop, plan.method), plan.max_steps).steps
+                )
+                run.path.release()
+        return self._model.layout.counts(np.concatenate(steps))
+
+    def at(self, k: Any) -> Array:
+        """The iterate at step `k`; in a batch, one step for all or one for each."""
+        steps = np.broadcast_to(k, self._model.layout.batch).ravel().astype(float)
+        for count in np.unique(steps):
+            check_count(int(count) if count % 1 == 0 else count, self._solved.plan.method, "k")
+        answers, ends = [], np.cumsum([x.shape[0] for x in self._solved.parts])
+        with self._solved.opened() as runs:
+            for run, own in zip(runs, np.split(steps, ends[:-1]), strict=True):
+                path, resolved = run.path.refined(own, silent)
+                if not resolved:
+                    raise ValueError(f"Step {own.max():.0f} is too far along for this operator.")
+                answers.append(path.iterate(own))
+                path.release()
+        return self._answer(joined(answers))
+
+    def plot(self, *, band: bool | None = None, member: int | None = None) -> Figure:
+        """A pyplot figure of the answer, the fit and the stop. See `report` for the arguments."""
+        from ..report.figure import overview
+
+        with Member.of(self, member, band=band) as shown:
+            return overview(shown)
+
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        title: str | None = None,
+        call: str | None = None,
+        notes: Iterable[str] = (),
+        band: bool | None = None,
+        member: int | None = None,
+    ) -> None:
+        """Write one self-contained HTML page by which to judge the answer.
+
+        Args:
+            path: The file to write.
+            title: The heading, such as the sample's name.
+            call: A command line to show instead of the Python call.
+            notes: Lines to add, such as which columns were used.
+            band: Whether to show the 95% band. By default only a small problem has it.
+            member: Which data set of a batch to show, from 0. By default the middle one.
+        """
+        from ..report.page import write
+
+        with Member.of(self, member, band=band) as shown:
+            write(shown, path, title, call, notes)
+
+    def _repr_html_(self) -> str:
+        from ..report.page import cell
+
+        with Member.of(self) as shown:
+            return cell(shown)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What the runs know already goes along, so that reading it makes no new ones.
+        names = ["iterations", "status", "method", "parameter", "time", "dimension", "smooth"]
+        names += vars(self).keys() & {"noise", "misfit", "warnings"}
+        return {name: getattr(self, name) for name in [*(f.name for f in fields(self)), *names]}
+
+    def __repr__(self) -> str:
+        return summary.describe(self)

@@ -1,0 +1,30 @@
+"""Any y = A x + noise."""
+
+from __future__ import annotations
+
+from typing import Any, Unpack
+
+from ...engine.options import Options, given
+from ...engine.solved import solved
+from ...operators import as_operator
+from ...result.fit import Fit
+from ...result.labels import Labels
+from ..task import Split, Task
+
+
+def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
+    """Recover x from y = A x + noise, iterating until the data say to stop.
+
+    Args:
+        A: An array, a sparse matrix, a SciPy or PyLops operator, or one of `wellposed.operators`.
+        y: The data. The operator consumes its last axes, and leading axes are separate data
+            sets, each with its own stop. Columns, as `lstsq` takes them, come back as columns.
+        **options: See `Options`.
+
+    Raises:
+        ValueError: The input is bad; the message says where, and what to change.
+    """
+    return Fit(solved(A, y, given(options)))
+
+
+TASK = Task(solve, "y", Labels(), lambda shape, own: Split.of(shape, as_operator(own["A"]), own))
