@@ -80,8 +80,10 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if len(items) <= 1 or (size := count()) == 1:
         return [work(item) for item in items]
 
-    # The caller takes a share, since waking a thread can cost as much as a small item.
-    others = _pool(size, os.getpid()).map(work, items[1:])
+    if len(items) > size:
+        return list(_pool(size, os.getpid()).map(work, items))
+    # The caller takes one, since waking a thread can cost as much as a small item.
+    others = _pool(size - 1, os.getpid()).map(work, items[1:])
     with alone():
         return [work(items[0]), *others]
 

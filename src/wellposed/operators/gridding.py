@@ -2,6 +2,10 @@
 
 One real FFT on a finer grid is interpolated by a Kaiser-Bessel window (Beatty, Nishimura and
 Pauly, IEEE Trans. Med. Imaging 24, 2005), to about a thousandth.
+
+The libraries take only complex images. For a product and its adjoint on 512^2 and 1024^2 pixels,
+on two cores, FINUFFT 2.6 takes 2.2 to 2.8 times as long, and ducc0 0.42, which is under the GPL,
+1.2 to 1.4 times. On 128^2 all three are level. `benchmarks/gridding.py` measures this.
 """
 
 from __future__ import annotations
