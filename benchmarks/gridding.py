@@ -31,7 +31,9 @@ def with_ducc(nodes, image, threads):
 def with_finufft(nodes, image, threads, finer):
     """The time with FINUFFT."""
     dtype = np.result_type(image, "c8")
-    plan = finufft.Plan(2, image.shape, eps=ACCURACY, dtype=dtype, nthreads=threads, upsampfac=finer)
+    plan = finufft.Plan(
+        2, image.shape, eps=ACCURACY, dtype=dtype, nthreads=threads, upsampfac=finer
+    )
     plan.setpts(*nodes.T.copy())
     return milliseconds(
         lambda x: plan.execute(x + 0j), lambda f: plan.execute_adjoint(f).real.copy(), image

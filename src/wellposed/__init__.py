@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from . import operators
 from .chunked import public
+from .engine import Options
 from .engine.driver import Status
-from .engine.options import Options
 from .engine.progress import Progress
 from .methods import (
     CGLS,
@@ -30,7 +30,7 @@ from .model.bases import Basis
 from .model.priors.smoothness import Differences
 from .model.terms import Covariance, Poisson, Relative
 from .path import Choice, Path
-from .result.fit import Fit
+from .result import Fit
 from .result.uncertainty import Estimate
 from .rules import Discrepancy, Lepski, Penalty
 from .tasks import abel as _abel

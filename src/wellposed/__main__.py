@@ -2,4 +2,5 @@
 
 from wellposed.cli import app
 
-app(prog_name="wellposed")
+if __name__ == "__main__":
+    app(prog_name="wellposed")

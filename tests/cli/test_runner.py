@@ -1,12 +1,15 @@
 import html
 import json
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import wellposed as wp
+from wellposed.cli import app
 
 
 @pytest.fixture
@@ -72,3 +75,8 @@ def test_each_command_has_an_example_and_the_shared_options(run, name):
     python_only = {"callback", "progress", "batch_axis", "check_adjoint"}
     for option in wp.Options.__annotations__.keys() - python_only:
         assert f"--{option.replace('_', '-')} " in text
+
+
+def test_the_version_is_the_installed_one():
+    said = CliRunner().invoke(app, ["--version"])
+    assert (said.exit_code, said.output) == (0, f"wellposed {version('wellposed')}\n")

@@ -54,7 +54,15 @@ def test_units_cancel(unit):
     assert x == pytest.approx(tomography(scan(HALF), degrees=HALF).x, abs=1e-4)
 
 
-@pytest.mark.parametrize(("options", "least"), [({}, 0.92), ({"smooth": 1}, 0.7)])
+@pytest.mark.parametrize(
+    ("options", "least"),
+    [
+        ({}, 0.92),
+        ({"bounds": (0, None)}, 0.85),
+        ({"smooth": 1}, 0.7),
+        pytest.param({"smooth": 1}, 0.85, marks=pytest.mark.xfail(reason="The rim is 0.78.")),
+    ],
+)
 def test_a_wide_object_gets_no_bright_rim(options, least):
     discs = [(3, 0, 50, 0.02), (6, 3, 8, 0.02)]
     fit = tomography(scan(HALF, discs=discs), degrees=HALF, **options)

@@ -19,11 +19,20 @@ def times():
     return clean + 0.02 * np.random.default_rng(0).standard_normal(225)
 
 
-@pytest.mark.parametrize("options", [{}, {"smooth": 0}, {"method": "sirt"}, {"bounds": (7, 9)}])
-def test_an_anomaly_is_found_in_its_place(options):
+@pytest.mark.parametrize(
+    ("options", "most"),
+    [
+        ({}, 0.5),
+        ({"smooth": 0}, 0.5),
+        ({"bounds": (7, 9)}, 0.5),
+        ({"method": "sirt"}, 0.7),
+        pytest.param({"method": "sirt"}, 0.5, marks=pytest.mark.xfail(reason="It leaves 0.64.")),
+    ],
+)
+def test_an_anomaly_is_found_in_its_place(options, most):
     fit = traveltime(*PAIRS, times(), **options)
     truth = slowness(*np.meshgrid(*fit.grid))
-    assert np.std(fit.x - truth) < (0.7 if options.get("method") else 0.5) * np.std(truth)
+    assert np.std(fit.x - truth) < most * np.std(truth)
     assert fit.x.mean() == pytest.approx(truth.mean(), rel=0.003)
 
 

@@ -1,7 +1,5 @@
 """Turn what a caller passes into numbers, or say what is wrong with it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real

@@ -1,7 +1,5 @@
 """The one way to compile a kernel. Importing this module loads Numba."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeVar, cast
 

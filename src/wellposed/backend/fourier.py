@@ -1,7 +1,5 @@
 """The one FFT adapter: SciPy's threaded transforms for NumPy, the array's own for the rest."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The one thread budget, shared by every kernel that runs outside BLAS."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Dask arrays: the same solves, a chunk at a time. Only the submodules import Dask."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from functools import wraps

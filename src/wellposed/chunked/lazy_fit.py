@@ -1,7 +1,5 @@
 """The lazy result of a task on a Dask array."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable
@@ -14,7 +12,7 @@ import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 
-from ..backend.arrays import Host, Shape
+from ..backend import Host, Shape
 from ..engine.options import as_stop, given
 from ..methods import as_method
 from ..tasks.inputs import for_each_colour
@@ -64,9 +62,7 @@ class LazyFit:
         stated = {k: v for k, v in keywords.items() if v is not None or k in task.parameters}
         data = stated.pop(task.data)
         if np.isnan(data.size) or not data.size:
-            raise ValueError(
-                f"{task.data} has shape {data.shape}. It needs a known size above zero."
-            )
+            raise ValueError(f"{task.data} has shape {data.shape}, not a known size above zero.")
         if stated.get("callback") or stated.pop("progress", None):
             raise ValueError("A Dask array takes no callback or progress. Use Dask's progress bar.")
         shared = given({k: v for k, v in stated.items() if k not in task.parameters})
@@ -76,14 +72,11 @@ class LazyFit:
         self._task, self._split = task, (split := task.split(data.shape, stated))
         if "ignore" in stated:
             stated["ignore"] = for_each_colour(stated["ignore"], data.shape)
-        self._stated, self._picture = (
-            stated | split.keywords,
-            split.tiling.axes if split.tiling else (),
-        )
-        self.tiled = not split.data and any(data.numblocks[i] > 1 for i in self._picture)
+        self._stated = stated | split.keywords
+        self.tiled = not split.data and any(data.numblocks[i] > 1 for i in self._split.picture)
         if self.tiled:
             self._tiling.check()
-        self._axes = self._picture if self.tiled else split.data
+        self._axes = self._split.picture if self.tiled else split.data
         self._data = data.rechunk({i: -1 for i in range(data.ndim) if i not in self._axes})
         self._probe()
 
@@ -96,13 +89,13 @@ class LazyFit:
         """Learn the answer's shape, type and grid from one made-up data set, with no steps."""
         data, split, task = self._data, self._split, self._task
         small = [1 if i in split.data else n for i, n in enumerate(data.shape)]
-        for axis in self._picture:
+        for axis in self._split.picture:
             small[axis] = min(small[axis], max(self._tiling.widths) + 5)
         shaping = {*task.parameters, "batch_axis", "check_adjoint"} - {*split.cut}
         own = {name: value for name, value in self._stated.items() if name in shaping}
         fit = task(**own, **{task.data: np.zeros(small, data.dtype)}, stop=0)
         self._answer_axes = self._axes if self.tiled else [a % fit.x.ndim for a in split.answer]
-        chunks = [(n,) for n in (data.shape if self._picture else fit.x.shape)]
+        chunks = [(n,) for n in (data.shape if self._split.picture else fit.x.shape)]
         for source, target in zip(self._axes, self._answer_axes, strict=True):
             chunks[target] = data.chunks[source]
         self.chunks, self.dtype, self.grid = tuple(chunks), fit.x.dtype, fit.grid
@@ -257,6 +250,4 @@ class LazyFit:
 
     def __repr__(self) -> str:
         parts = f"{len(self.blocks)} {'tiles' if self.tiled else 'chunks'}"
-        return (
-            f"Lazy {self._task.pose.__name__}: x of shape {self.shape}, {self.dtype}, in {parts}."
-        )
+        return f"Lazy {self._task.name}: x of shape {self.shape}, {self.dtype}, in {parts}."

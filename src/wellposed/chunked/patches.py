@@ -1,12 +1,10 @@
 """Patches that stand for a large picture, to find the stop that its tiles share."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ..backend.arrays import Host, Shape
+from ..backend import Host, Shape
 from .splits import Region
 
 _PATCH, _CANDIDATES = 2**16, 256

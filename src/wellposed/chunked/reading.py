@@ -1,7 +1,5 @@
 """HDF5, TIFF and Zarr arrays as Dask arrays, which read only what a chunk needs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +13,7 @@ import h5py
 import numpy as np
 import tifffile
 
-from ..backend.arrays import Host, Shape
+from ..backend import Host, Shape
 from ..files import sources, zarr_store
 from .splits import Region
 

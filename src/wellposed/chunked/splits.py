@@ -1,13 +1,11 @@
 """How a call's options are divided among its chunks."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..backend.arrays import Shape
+from ..backend import Shape
 from ..tasks.inputs import rearranged
 
 Region = tuple[slice, ...]

@@ -1,7 +1,5 @@
 """Write a lazy result to Zarr a chunk at a time, so that an interrupted run can go on."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +7,7 @@ import dask
 import numpy as np
 import zarr
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..tasks.section import axes
 from .lazy_fit import FACTS, LazyFit, fact
 from .splits import Region

@@ -1,15 +1,12 @@
 """What a worker does with one chunk."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import threads
-from ..backend.arrays import Host
+from ..backend import Host, threads
 from ..tasks.task import Keywords, Pooling, Sums, Task
 from .splits import Region
 

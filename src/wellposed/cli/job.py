@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host
 from wellposed.chunked import public
 from wellposed.cli import memory
-from wellposed.result.fit import Fit
+from wellposed.result import Fit
 from wellposed.tasks.task import Task
 
 

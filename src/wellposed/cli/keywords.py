@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wellposed.backend import checks
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host, checks
 from wellposed.cli.job import Job
 from wellposed.cli.options import Solving
 from wellposed.cli.sources import Sources

@@ -10,7 +10,7 @@ import numpy as np
 from wellposed import files
 from wellposed.cli.job import Job
 from wellposed.cli.options import Writing
-from wellposed.result.fit import Fit
+from wellposed.result import Fit
 from wellposed.tasks.section import axes
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".fits", ".fit", ".fts")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host
 from wellposed.cli import memory
 from wellposed.cli.sources import numbers
 

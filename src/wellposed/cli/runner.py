@@ -20,7 +20,7 @@ from wellposed.cli.outputs import Outputs, prepare
 from wellposed.cli.sources import Sources, numbers
 from wellposed.cli.streaming import stream
 from wellposed.engine.driver import Status
-from wellposed.result.fit import Fit
+from wellposed.result import Fit
 from wellposed.tasks.section import axes
 
 

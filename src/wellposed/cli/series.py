@@ -6,8 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from wellposed import files
-from wellposed.backend import checks
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host, checks
 from wellposed.cli.options import option
 from wellposed.cli.sources import Sources, listed
 

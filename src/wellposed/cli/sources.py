@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wellposed import files
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host
 from wellposed.files.sources import contents, load_from, split
 
 

@@ -37,9 +37,9 @@ def _chunked(job: Job, shared: dict[str, Any], stored: list[int]) -> Any:
     data: Any = job.data if is_dask(job.data) else da.from_array(job.data, -1, name=False)
     stated = dict(zip(job.task.parameters, job.arguments, strict=False)) | job.keywords | shared
     if job.task.split is None:
-        raise ValueError(f"{job.task.pose.__name__} is solved in memory, and writes no .zarr.")
+        raise ValueError(f"{job.task.name} is solved in memory, and writes no .zarr.")
     split = job.task.split(data.shape, {k: v for k, v in stated.items() if v is not None})
-    picture, chunks = split.tiling.axes if split.tiling else (), [-1] * data.ndim
+    picture, chunks = split.picture, [-1] * data.ndim
     for axis in () if split.data else picture:
         chunks[axis] = reading.tile_side(data.shape, len(picture))
     for axis in split.data[:1]:

@@ -1,9 +1,7 @@
 """Which options go together. One that cannot take effect is refused, never ignored."""
 
-from __future__ import annotations
-
 from ..methods import METHODS, SIRT, Cimmino, Landweber, Method, Nesterov, Proximal, RichardsonLucy
-from ..model.model import Model
+from ..model import Model
 from ..model.terms import Correlated
 
 

@@ -1,7 +1,5 @@
 """The one loop that asks a rule, extends the path, and says how it ended."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable
@@ -11,8 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..backend import threads
-from ..backend.arrays import Array, Host
+from ..backend import Array, Host, threads
 from ..methods import Method
 from ..path import Choice, GrowingPath, at
 from ..path.growing import Report, silent

@@ -1,7 +1,5 @@
 """The paths of iterations under a prior, and on counts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,15 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from ..backend.arrays import Host, epsilon
+from ..backend import Host, epsilon
 from ..methods import Landweber, Nesterov, Proximal, RichardsonLucy
 from ..methods.iterations.base import Iteration
 from ..methods.iterations.counts import THINNING, RichardsonLucyIteration
 from ..methods.iterations.implicit import Implicit
 from ..methods.iterations.proximal import ProximalGradient
-from ..model.model import Model
-from ..model.priors import Box
-from ..model.standard import Standard
+from ..model import Box, Model, Standard
 from ..path import SpectralPath
 from ..path.counts import CountsPath
 from ..path.proximal import ProximalPath

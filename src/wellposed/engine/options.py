@@ -1,7 +1,5 @@
 """The keyword options that `solve` and every task share."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Callable, Mapping
 from numbers import Number

@@ -1,15 +1,12 @@
 """From a checked model to its paths, making the choices that come before the stop."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..methods import Landweber, Linear, Proximal, RichardsonLucy
+from ..model import Model, Standard
 from ..model.bases import Basis
-from ..model.model import Model
-from ..model.standard import Standard
 from ..path import GrowingPath, SpectralPath
 from ..path.clipped import ClippedPath
 from ..path.spectral import filtered

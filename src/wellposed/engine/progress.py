@@ -1,7 +1,5 @@
 """News of a run, for a callback or a progress bar."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,19 +1,18 @@
 """Project the data on a basis, whose dimension they may choose."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
-from ..backend.arrays import Array, squared_norms, to_host
+from ..backend import Array, to_host
+from ..backend.batches import squared_norms
 from ..methods import Landweber
 from ..methods.base import geometric
+from ..model import Standard
 from ..model.bases import Basis, Projector, ample_dimension
-from ..model.standard import Standard
 from ..path.spectral import filtered
 from ..rules import Rule, auto, converged
 from .driver import Plan, finish
-from .select import select
+from .selection import select
 
 
 def projected(form: Standard, plan: Plan) -> Standard:

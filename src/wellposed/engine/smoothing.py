@@ -1,7 +1,5 @@
 """Put a problem under a smoothness prior, whose order and floor pilot runs may choose."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,15 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..methods import Landweber
-from ..model.model import Model
+from ..model import Model, Standard
 from ..model.priors.smoothness import Differences, Smoothness, smoothness
-from ..model.standard import Standard
 from ..path import SpectralPath
 from ..path.advice import noise_level
 from ..path.spectral import filtered
 from ..rules import auto
 from .driver import Run, search
-from .select import select
+from .selection import select
 
 _LARGEST_UNSOFTENED = 1024
 

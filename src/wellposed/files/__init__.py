@@ -4,19 +4,3 @@ from wellposed.files.output import check_target, check_writable, replacing, writ
 from wellposed.files.scan import ScanFile, read_scan
 from wellposed.files.sources import Loaded, load, path_of, read, read_table
 from wellposed.files.table import Table
-
-__all__ = [
-    "Loaded",
-    "ScanFile",
-    "Table",
-    "check_target",
-    "check_writable",
-    "load",
-    "path_of",
-    "read",
-    "read_scan",
-    "read_table",
-    "replacing",
-    "write",
-    "write_columns",
-]

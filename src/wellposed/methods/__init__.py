@@ -1,7 +1,5 @@
 """The methods, and the names that `method=` accepts."""
 
-from __future__ import annotations
-
 from ..backend import checks
 from .accelerated import Nesterov, Nu
 from .base import Linear, Method
@@ -11,28 +9,6 @@ from .landweber import Landweber
 from .nonlinear import Proximal, RichardsonLucy
 from .scaled import SIRT, Cimmino
 from .scheduled import Multistep, SteepestDescent, VariableStep
-
-__all__ = [
-    "CGLS",
-    "METHODS",
-    "SIRT",
-    "Cimmino",
-    "Cutoff",
-    "Filter",
-    "Landweber",
-    "Linear",
-    "Method",
-    "Multistep",
-    "Nesterov",
-    "Nu",
-    "Proximal",
-    "RichardsonLucy",
-    "Showalter",
-    "SteepestDescent",
-    "Tikhonov",
-    "VariableStep",
-    "as_method",
-]
 
 METHODS: dict[str, Method] = {
     "landweber": Landweber(),

@@ -1,7 +1,5 @@
 """Iterations with momentum, whose clock grows as k squared (section 5.3 of the paper)."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,8 +8,7 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .base import Inner, Recurrence, Units
 
 

@@ -11,8 +11,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Array, Host
+from ..backend import Array, Host, checks
 from ..operators import Operator
 
 Inner: TypeAlias = Callable[[Host, Host], Host]

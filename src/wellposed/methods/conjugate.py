@@ -1,7 +1,5 @@
 """Conjugate gradients, whose steps depend on the data (section 5.3 of the paper)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from ..backend.arrays import Host
+from ..backend import Host
 from .base import SOLVED, Inner, Recurrence, Units, inner_product
 
 

@@ -4,8 +4,6 @@ A filter has no steps of its own. Its candidates are Landweber's: step k stands 
 t = k / (2 ||A||^2), from which the filter's parameter follows.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .base import ClosedForm, Filtered, Linear, Units, geometric
 
 _PROBES = np.geomspace(1e-13, 1, 60)

@@ -1,14 +1,11 @@
 """Landweber's iteration (section 5.2 of the paper)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .base import ClosedForm, Filtered, Units
 
 

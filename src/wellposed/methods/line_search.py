@@ -1,10 +1,8 @@
 """Steepest descent's steps, of which a run takes many thousands. Importing this loads Numba."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..backend.compiler import compiled
 
 

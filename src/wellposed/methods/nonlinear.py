@@ -1,7 +1,5 @@
 """Methods that are no filters. Their steps are in `iterations`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,13 +1,11 @@
 """Landweber's relatives: x += step C A* R (y - A x) for scalings R and C."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, is_complex, like, to_host
+from ..backend import Array, Host, is_complex, like, to_host
 from ..operators import Operator
 from .landweber import Landweber
 

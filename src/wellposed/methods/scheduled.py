@@ -1,7 +1,5 @@
 """Landweber steps of unequal lengths (section 5.3 of the paper)."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .base import SOLVED, Filtered, Method, Stepwise, Units
 
 _SLIGHT, _TERMS = 0.03, 8

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..backend import checks
-from ..backend.arrays import Array, Host, Shape, flat, namespace, squared_norms, to_host
+from ..backend import Array, Host, Shape, checks, namespace, to_host
+from ..backend.batches import flat, squared_norms
 from ..operators import Operator, as_operator
 
 _ENTRIES = 2**27

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, Shape, namespace
+from ..backend import Array, Host, Shape, namespace
 from ..operators import Operator
 
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import (
+from ..backend import (
     Array,
     Host,
     cast,
+    checks,
     dtype_of,
     is_complex,
     is_foreign,
     namespace,
-    rows,
     to_host,
 )
+from ..backend.batches import rows
 from ..operators import Foreign, Matrix, Operator, as_operator, check_adjoint
 from .bases import as_basis
 from .layout import Layout

@@ -8,21 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..backend.arrays import (
-    Array,
-    Host,
-    cast,
-    dtype_of,
-    each,
-    flat,
-    like,
-    magnitudes,
-    namespace,
-    rows,
-    squared_norms,
-    to_host,
-)
-from ..backend.lazy import cached_property
+from ..backend import Array, Host, cached_property, cast, dtype_of, like, namespace, to_host
+from ..backend.batches import each, flat, magnitudes, rows, squared_norms
 from ..operators import Diagonal, Matrix, Operator, Product, Reshape
 from ..operators.base import Density
 from ..operators.composition import IdentityLess

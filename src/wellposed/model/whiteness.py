@@ -1,11 +1,9 @@
 """How far residuals are from white noise."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from ..backend import fourier
-from ..backend.arrays import Array, Host, each, magnitudes, to_host
+from ..backend import Array, Host, fourier, to_host
+from ..backend.batches import each, magnitudes
 
 _STRETCH = 256
 # The stencil that leads on to each order d, which multiplies white noise's variance by C(2 d, d).

@@ -1,7 +1,5 @@
 """Linear operators that `wellposed.solve` accepts, and the base class for your own."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .abel import Abel

@@ -1,15 +1,13 @@
 """Projection of an object that is symmetric about an axis."""
 
-from __future__ import annotations
-
 import functools
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Array, Host, Shape, flat, like, namespace
+from ..backend import Array, Host, Shape, checks, like, namespace
+from ..backend.batches import flat
 from .base import Diagonalised, Operator
 
 

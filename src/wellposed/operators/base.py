@@ -1,7 +1,5 @@
 """What the solver needs from a linear operator."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,21 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import (
-    Array,
-    Host,
-    Shape,
-    cast,
-    conj,
-    dtype_of,
-    flat,
-    like,
-    magnitudes,
-    namespace,
-    signs,
-    to_host,
-)
+from ..backend import Array, Host, Shape, cast, checks, conj, dtype_of, like, namespace, to_host
+from ..backend.batches import flat, magnitudes, signs
 
 _CHUNK = 2**23
 

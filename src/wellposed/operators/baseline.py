@@ -1,8 +1,7 @@
 """An unknown constant in the data."""
 
-from __future__ import annotations
-
-from ..backend.arrays import Array, Shape, flat, namespace
+from ..backend import Array, Shape, namespace
+from ..backend.batches import flat
 from .base import Operator
 
 

@@ -1,24 +1,12 @@
 """Operators built from other operators."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import scipy
 
-from ..backend import checks
-from ..backend.arrays import (
-    Array,
-    Shape,
-    conj,
-    dtype_of,
-    flat,
-    is_foreign,
-    like,
-    namespace,
-    to_host,
-)
+from ..backend import Array, Shape, checks, conj, dtype_of, is_foreign, like, namespace, to_host
+from ..backend.batches import flat
 from .base import Diagonalised, Finish, Operator, unchanged
 
 

@@ -1,26 +1,25 @@
 """Blurring by a point spread function."""
 
-from __future__ import annotations
-
 import functools
 import math
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..backend import checks, fourier
-from ..backend.arrays import (
+from ..backend import (
     Array,
     Host,
     Shape,
     cast,
+    checks,
     dtype_of,
-    flat,
+    fourier,
     is_complex,
     like,
     namespace,
     to_host,
 )
+from ..backend.batches import flat
 from .base import Density, Diagonalised, Finish, Operator, unchanged
 from .padding import Padding
 from .sliding import Sliding

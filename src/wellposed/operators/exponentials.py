@@ -1,14 +1,11 @@
 """Sums of exponential decays or recoveries."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import scipy
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .matrix import Matrix
 
 Kernel: TypeAlias = Literal["decay", "inversion", "saturation"]

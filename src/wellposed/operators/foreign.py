@@ -1,26 +1,13 @@
 """Operators from other libraries: anything with `shape`, `matvec` and `rmatvec`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import (
-    Array,
-    Shape,
-    cast,
-    dtype_of,
-    epsilon,
-    flat,
-    is_complex,
-    magnitudes,
-    namespace,
-    to_host,
-)
+from ..backend import Array, Shape, cast, checks, dtype_of, epsilon, is_complex, namespace, to_host
+from ..backend.batches import flat, magnitudes
 from .base import Operator
 
 

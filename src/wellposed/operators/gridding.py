@@ -8,16 +8,13 @@ on two cores, FINUFFT 2.6 takes 2.2 to 2.8 times as long, and ducc0 0.42, which 
 1.2 to 1.4 times. On 128^2 all three are level. `benchmarks/gridding.py` measures this.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
 import numpy as np
 import scipy
 
-from ..backend import fourier, threads
-from ..backend.arrays import Host
+from ..backend import Host, fourier, threads
 from ..backend.compiler import compiled
 from .projection import shares
 

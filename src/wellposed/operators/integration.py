@@ -1,15 +1,12 @@
 """Repeated integration of a piecewise linear function."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
 import numpy as np
 import scipy
 
-from ..backend import checks
-from ..backend.arrays import Array, Host, cast, dtype_of, to_host
+from ..backend import Array, Host, cast, checks, dtype_of, to_host
 from .base import Operator
 
 

@@ -5,13 +5,11 @@ and its transpose, so that the two pixels of a step are neighbours in memory. Ea
 by `MARGIN` pixels. Importing this module loads Numba.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..backend.compiler import compiled
 
 MARGIN = 2

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, flat, like, namespace, to_host
+from ..backend import Array, Host, like, namespace, to_host
+from ..backend.batches import flat
 from .base import Diagonalised, Operator
 from .matrix import Matrix
 

@@ -1,7 +1,5 @@
 """Dense and sparse matrices as operators."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import Any
@@ -9,9 +7,19 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..backend import checks, threads
-from ..backend.arrays import Array, Host, cast, conj, dtype_of, is_foreign, joined, to_host
-from ..backend.lazy import cached_property
+from ..backend import (
+    Array,
+    Host,
+    cached_property,
+    cast,
+    checks,
+    conj,
+    dtype_of,
+    is_foreign,
+    threads,
+    to_host,
+)
+from ..backend.batches import joined
 from .base import Operator
 
 

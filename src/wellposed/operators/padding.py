@@ -1,10 +1,8 @@
 """Continue an array beyond its edges."""
 
-from __future__ import annotations
-
 from typing import Literal
 
-from ..backend.arrays import Array, Shape, namespace
+from ..backend import Array, Shape, namespace
 from .base import Operator
 
 

@@ -1,13 +1,10 @@
 """Parallel-beam projection by the Fourier slice theorem."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from ..backend import fourier
-from ..backend.arrays import Array, Host
+from ..backend import Array, Host, fourier
 from .projection import Projection
 from .scan import Scan
 

@@ -1,14 +1,11 @@
 """What the operators that integrate an image along lines have in common."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
-from ..backend import threads
-from ..backend.arrays import Array, Host, cast, dtype_of, to_host
+from ..backend import Array, Host, cast, dtype_of, threads, to_host
 from .base import Operator
 
 _STEPS_FOR_A_THREAD = 2**18

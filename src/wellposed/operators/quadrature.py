@@ -1,15 +1,12 @@
 """An integral operator, from its kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host, to_host
+from ..backend import Host, checks, to_host
 from .matrix import Matrix
 
 _GAUSS = np.array([-1, 0, 1]) * 0.6**0.5, np.array([5, 8, 5]) / 9

@@ -1,13 +1,10 @@
 """Integrals of an image along straight rays."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks, threads
-from ..backend.arrays import Array, Host, Shape, to_host
+from ..backend import Array, Host, Shape, checks, threads, to_host
 from .padding import Padding
 from .projection import Projection, shares
 from .scan import Scan

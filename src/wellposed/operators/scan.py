@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host, Shape
+from ..backend import Host, Shape, checks
 
 
 @dataclass(frozen=True, eq=False)

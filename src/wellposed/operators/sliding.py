@@ -1,7 +1,5 @@
 """A window of a linear convolution, by FFTs of tiles that fit the processor's cache."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import threading
@@ -9,8 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import fourier, threads
-from ..backend.arrays import Array, Host, Shape, cast, dtype_of, is_complex, is_foreign, namespace
+from ..backend import (
+    Array,
+    Host,
+    Shape,
+    cast,
+    dtype_of,
+    fourier,
+    is_complex,
+    is_foreign,
+    namespace,
+    threads,
+)
 from .base import Finish, unchanged
 
 _TILE = {1: 2**17, 2: 512, 3: 128}

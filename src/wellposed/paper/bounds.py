@@ -1,14 +1,12 @@
 """The solver's bias and variance, under the bounds of Theorem 3.4 and Corollaries 5.1 and 5.4."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from .. import problems, theory
-from ..backend.arrays import Host
+from ..backend import Host
 from ..methods import Landweber, Method, Multistep
 from ..methods.base import geometric
 from ..tasks.solve import solve

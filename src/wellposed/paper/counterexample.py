@@ -3,15 +3,13 @@
 A = diag(1, 0.01), the truth is (0, 1), and the noise is 1e-6.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from .. import theory
-from ..backend.arrays import Host
+from ..backend import Host
 from ..methods.base import geometric
 from ..rules import Lepski, Penalty
 from ..tasks.solve import solve

@@ -1,7 +1,5 @@
 """Error against n, beside the rate of Remark 5.2."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .. import problems, theory
-from ..backend.arrays import Host
+from ..backend import Host
 from ..methods import Landweber, Method, Nu
 from ..methods.base import geometric
 from ..tasks.solve import solve

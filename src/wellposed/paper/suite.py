@@ -1,7 +1,5 @@
 """All the experiments, in order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from matplotlib.figure import Figure

@@ -1,14 +1,12 @@
 """The noise in an iterate, against the tail bound of Lemma 4.4."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from .. import theory
-from ..backend.arrays import Host
+from ..backend import Host
 from ..rules import Penalty
 
 STEPS = (1, 32, 1024)

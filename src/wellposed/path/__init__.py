@@ -3,5 +3,3 @@
 from .growing import GrowingPath
 from .protocol import Choice, Path, at, minimum
 from .spectral import SpectralPath
-
-__all__ = ["Choice", "GrowingPath", "Path", "SpectralPath", "at", "minimum"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..spectrum.bands import Bands
 from .evidence import Evidence, noise_variance
 from .loss import log_errors

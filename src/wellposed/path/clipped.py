@@ -1,17 +1,15 @@
 """Bounds together with a smoothness prior."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, flat, like, to_host
+from ..backend import Array, Host, like, to_host
+from ..backend.batches import flat
 from ..methods.iterations.quadratic import nearest_by_steps, nearest_exactly
-from ..model.priors import Box
+from ..model import Box, Standard
 from ..model.priors.smoothness import Smoothness
-from ..model.standard import Standard
 from .spectral import SpectralPath
 
 _LARGEST_EXACT = 1024

@@ -1,17 +1,14 @@
 """The path on counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, like, namespace, to_host
-from ..backend.lazy import cached_property
+from ..backend import Array, Host, cached_property, like, namespace, to_host
 from ..methods import Landweber
 from ..methods.iterations.base import Step
 from ..methods.iterations.counts import RichardsonLucyIteration
-from ..model.standard import Standard
+from ..model import Standard
 from ..model.terms import DataTerm
 from ..operators import Diagonal
 from .protocol import Choice, minimum

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..spectrum.bands import Bands
 from .models import STRENGTH_STEP, Models
 

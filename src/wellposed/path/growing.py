@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..backend.arrays import Array, Host
-from ..backend.lazy import cached_property
-from ..model import whiteness
-from ..model.standard import Standard
+from ..backend import Array, Host, cached_property
+from ..model import Standard, whiteness
 from .protocol import Path
 
 if TYPE_CHECKING:

@@ -1,10 +1,8 @@
 """The error that each step is expected to have, given explanations of the data."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from .evidence import Evidence, Explanations, Rows
 
 _STRIDE = 6

@@ -4,13 +4,11 @@ A model gives each band a signal variance and a noise variance, up to one common
 constants were set on integral equations, pictures and noise laws drawn at random.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..spectrum.bands import Bands
 
 SAMPLES = 16

@@ -1,13 +1,11 @@
 """What a stopping rule may read, and what it answers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 
 
 class Choice(NamedTuple):

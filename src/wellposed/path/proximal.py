@@ -1,14 +1,11 @@
 """The path within bounds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..backend.arrays import Host
-from ..backend.lazy import cached_property
+from ..backend import Host, cached_property
 from .protocol import Choice, minimum
 from .spectral import SpectralPath
 from .stepped import SteppedPath

@@ -9,12 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, joined
-from ..backend.lazy import cached_property
+from ..backend import Array, Host, cached_property
+from ..backend.batches import joined
 from ..methods import METHODS, Landweber
 from ..methods.base import Filtered, Linear, Units
-from ..model import whiteness
-from ..model.standard import Standard
+from ..model import Standard, whiteness
 from ..operators import Matrix
 from ..spectrum import Spectrum, spectra
 from ..spectrum.base import Gains

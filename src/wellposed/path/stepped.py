@@ -1,7 +1,5 @@
 """The path of a nonlinear iteration: curves from its iterates, and traces from probes."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import deque
@@ -11,11 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, epsilon, joined
-from ..backend.lazy import cached_property
+from ..backend import Array, Host, cached_property, epsilon
+from ..backend.batches import joined
 from ..methods.base import geometric
 from ..methods.iterations.base import Iteration
-from ..model.standard import Standard
+from ..model import Standard
 from .growing import GrowingPath, Report
 from .trajectory import Record, Trajectory
 

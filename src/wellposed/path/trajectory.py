@@ -1,24 +1,13 @@
 """The record of an iteration that must be run step by step."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import (
-    Array,
-    Host,
-    dtype_of,
-    each,
-    flat,
-    inner_products,
-    joined,
-    squared_norms,
-    to_host,
-)
+from ..backend import Array, Host, dtype_of, to_host
+from ..backend.batches import each, flat, inner_products, joined, squared_norms
 from ..methods.iterations.base import Iteration, Step
 
 _MEMORY = 256 * 2**20

@@ -4,15 +4,12 @@ Each takes `n` observations and as many `unknowns`, unless told otherwise. The n
 deviation is `level` times the root mean square of the clean data.
 """
 
-from __future__ import annotations
-
 from typing import TypeAlias
 
 import numpy as np
 from numpy import pi
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .example import Example, noise_at
 
 Interval: TypeAlias = tuple[float, float]

@@ -1,15 +1,12 @@
 """A problem whose answer is known."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,5 @@
 """The paper's model, in its singular basis."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """An array on its scales: a curve or a picture."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any
@@ -10,8 +8,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from ..backend.arrays import Host, to_host
-from ..result.labels import Axis
+from ..backend import Host, to_host
+from ..result import Axis
 
 BLUE, ORANGE, GREY = "#1f62a8", "#d1571a", "#7b8490"
 _PIXELS, _POINTS = 720, 20_000

@@ -1,7 +1,5 @@
 """All the panels in one figure of pyplot's."""
 
-from __future__ import annotations
-
 import math
 
 from matplotlib import pyplot as plt
@@ -24,4 +22,5 @@ def overview(member: Member) -> Figure:
     omitted = "" if member.banded else "The error band is left out; band=True adds it."
     remarks = f"{member.selection} {omitted}".strip()
     figure.suptitle(f"{member.labels.title}\n{remarks}".strip())
+    member.run.path.release()
     return figure

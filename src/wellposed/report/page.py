@@ -1,7 +1,5 @@
 """The panels and the summary as HTML that needs no other file."""
 
-from __future__ import annotations
-
 import base64
 import io
 import os

@@ -1,14 +1,12 @@
 """The report's figures, each drawn on the axes that it is given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..result.history import History
 from ..result.member import Member
 from .drawing import BLUE, GREY, ORANGE, along, limits, parts, picture

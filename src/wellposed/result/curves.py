@@ -1,15 +1,12 @@
 """A finished fit's curves over k, in the caller's units."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from ..backend.arrays import Host
-from ..backend.lazy import cached_property
+from ..backend import Host, cached_property
+from ..engine import Solved
 from ..engine.driver import Plan, Run, through, verdict
-from ..engine.solved import Solved
 from ..methods.base import geometric
 from ..path import GrowingPath
 from ..rules import RULES, Rule, name_of

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import Array, each, joined, like, magnitudes, namespace, squared_norms
-from ..backend.lazy import cached_property
-from ..engine import driver
+from ..backend import Array, cached_property, like, namespace
+from ..backend.batches import each, joined, magnitudes, squared_norms
+from ..engine import Solved, driver
 from ..engine.driver import Run, Status
 from ..engine.options import as_stop, check_count
-from ..engine.solved import Solved
-from ..model.model import Model
+from ..model import Model
 from ..path import GrowingPath
 from ..path.growing import silent
 from ..rules import Rule, name_of
@@ -163,9 +162,8 @@ class Fit:
         """The data less `fitted`, and zero where an observation was ignored."""
         layout, weights = self._model.layout, self._model.term.weights
         r = self._model.data - self._fitted
-        return layout.scatter(
-            r if weights is None else r * like(1.0 * (weights > 0), r), layout.data
-        )
+        r = r if weights is None else r * like(1.0 * (weights > 0), r)
+        return layout.scatter(r, layout.data)
 
     @cached_property
     def _residuals(self) -> Array:
@@ -220,11 +218,10 @@ class Fit:
     def choose(self, stop: str | Rule) -> Any:
         """The step at which another rule would stop."""
         plan, steps = self._solved.plan, []
+        rule = as_stop(stop, plan.method)
         with self._solved.opened() as runs:
             for run in runs:
-                steps.append(
-                    driver.search(run.path, as_stop(stop, plan.method), plan.max_steps).steps
-                )
+                steps.append(driver.search(run.path, rule, plan.max_steps).steps)
                 run.path.release()
         return self._model.layout.counts(np.concatenate(steps))
 
@@ -247,8 +244,8 @@ class Fit:
         """A pyplot figure of the answer, the fit and the stop. See `report` for the arguments."""
         from ..report.figure import overview
 
-        with Member.of(self, member, band=band) as shown:
-            return overview(shown)
+        with self._solved.opened():
+            return overview(Member(self, member, band=band))
 
     def report(
         self,
@@ -272,14 +269,14 @@ class Fit:
         """
         from ..report.page import write
 
-        with Member.of(self, member, band=band) as shown:
-            write(shown, path, title, call, notes)
+        with self._solved.opened():
+            write(Member(self, member, band=band), path, title, call, notes)
 
     def _repr_html_(self) -> str:
         from ..report.page import cell
 
-        with Member.of(self) as shown:
-            return cell(shown)
+        with self._solved.opened():
+            return cell(Member(self))
 
     def __getstate__(self) -> dict[str, Any]:
         # What the runs know already goes along, so that reading it makes no new ones.

@@ -1,14 +1,11 @@
 """What one data set's run saw on its way: curves, the rules' choices, iterates and spectrum."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import Host
-from ..backend.lazy import cached_property
+from ..backend import Host, cached_property
 from ..engine.driver import verdict
 from ..path.growing import silent
 from ..spectrum.bands import Bands

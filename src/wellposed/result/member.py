@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, to_host
-from ..backend.lazy import cached_property
+from ..backend import Array, Host, cached_property, to_host
 from ..model.terms import Counts
 from .uncertainty import Uncertainty
 
@@ -22,7 +19,10 @@ _SMALL_ANSWER, _SMALL_DATA = 2048, 20_000
 
 
 class Member:
-    """A data set of a batch, by default the middle one. Of a volume, it shows one plane."""
+    """A data set of a batch, by default the middle one. Of a volume, it shows one plane.
+
+    It reads the fit's runs, so it is for use while those are `opened`.
+    """
 
     def __init__(self, fit: Fit, index: int | None = None, *, band: bool | None = None) -> None:
         count = fit._model.layout.members
@@ -57,16 +57,6 @@ class Member:
         busiest = (planes / (np.abs(planes).max() or 1)).std(axis=1).argmax()
         self._plane = tuple(map(int, np.unravel_index(busiest, self._depth)))
         self.answer = whole[self._plane]
-
-    @classmethod
-    @contextmanager
-    def of(
-        cls, fit: Fit, index: int | None = None, *, band: bool | None = None
-    ) -> Iterator[Member]:
-        """A member whose run no other thread reads meanwhile."""
-        with fit._solved.opened():
-            yield (member := cls(fit, index, band=band))
-            member.run.path.release()
 
     def _arranged(self, values: Host, colours: int | None) -> Host:
         """Without axes of one entry. Three colours of a picture come last, and others first."""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..backend.arrays import Host, epsilon, magnitudes
+from ..backend import Host, epsilon
+from ..backend.batches import magnitudes
 from ..engine.driver import Status
 from ..model import whiteness
 from ..rules import Discrepancy

@@ -1,12 +1,8 @@
 """The stopping rules, and the names that `stop=` accepts."""
 
-from __future__ import annotations
-
 from .base import Rule, auto, converged
 from .classical import Discrepancy, gcv, l_curve, ncp, quasi_optimality, robust_gcv, upre
 from .penalty import Lepski, Penalty
-
-__all__ = ["RULES", "Discrepancy", "Lepski", "Penalty", "Rule", "auto", "converged", "name_of"]
 
 RULES: dict[str, Rule] = {
     "auto": auto,

@@ -1,11 +1,9 @@
 """What a stopping rule is: a function from a path to a choice."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ..backend.arrays import Host
+from ..backend import Host
 from ..path import Choice, Path
 
 Rule: TypeAlias = Callable[[Path], Choice | Host | int]

@@ -1,14 +1,11 @@
 """The classical stopping rules."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from ..path import Choice, Path, at, minimum
 from .base import auto
 

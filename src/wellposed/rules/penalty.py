@@ -1,15 +1,12 @@
 """The paper's penalised choice (4.2), and the variant for which an oracle inequality holds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from ..path import Choice, Path, minimum
 
 

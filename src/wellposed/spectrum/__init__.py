@@ -1,20 +1,16 @@
 """Choose the cheapest way to a problem's spectrum."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import cache, partial
 
 from ..methods.base import Units
-from ..model.standard import Standard
+from ..model import Standard
 from .base import Spectrum
 from .dense import Decomposed
 from .exact import Exact
 from .factors import Squared, Whole, sketched
 from .krylov import Krylov, Probe, top_eigenvalue
-
-__all__ = ["Spectrum", "spectra"]
 
 _ALWAYS_SVD, _LARGEST_FORMED, _LARGEST_SVD, _LARGEST_SKETCH = 128, 512, 1024, 128
 _LEAST_SKETCHED, _ENTRIES = 80, 2**25

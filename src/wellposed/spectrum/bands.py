@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from . import Spectrum
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..backend.arrays import Array, Host
+from ..backend import Array, Host
 
 Gains: TypeAlias = Callable[[Host, Host], Host]
 """Q for each member at the given eigenvalues; the second argument is the energy at each."""

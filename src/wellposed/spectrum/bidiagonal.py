@@ -1,7 +1,5 @@
 """Golub-Kahan bidiagonalisation, in bounded memory."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,18 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..backend.arrays import (
-    Array,
-    Host,
-    Shape,
-    dtype_of,
-    epsilon,
-    flat,
-    inner_products,
-    namespace,
-    squared_norms,
-    to_host,
-)
+from ..backend import Array, Host, Shape, dtype_of, epsilon, namespace, to_host
+from ..backend.batches import flat, inner_products, squared_norms
 from ..operators.base import Operator, less, unchanged
 from .vectors import Vectors, weighted_sum
 

@@ -1,24 +1,12 @@
 """The spectrum from singular values and vectors, all of them or the leading ones."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ..backend.arrays import (
-    Array,
-    Host,
-    conj,
-    epsilon,
-    flat,
-    like,
-    namespace,
-    squared_norms,
-    to_host,
-)
-from ..backend.lazy import cached_property
-from ..model.standard import Standard
+from ..backend import Array, Host, cached_property, conj, epsilon, like, namespace, to_host
+from ..backend.batches import flat, squared_norms
+from ..model import Standard
 from .base import Gains, Spectrum, Trace
 from .factors import Whole
 

@@ -1,11 +1,10 @@
 """The spectrum of an operator that diagonalises itself."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from ..backend.arrays import Array, conj, epsilon, flat, like, namespace, to_host
-from ..model.standard import Standard
+from ..backend import Array, conj, epsilon, like, namespace, to_host
+from ..backend.batches import flat
+from ..model import Standard
 from ..operators.base import Diagonalised
 from .base import Gains, Spectrum, Trace, binned
 

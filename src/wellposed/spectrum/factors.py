@@ -11,21 +11,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import threads
-from ..backend.arrays import (
+from ..backend import (
     Array,
     Host,
+    cached_property,
     cast,
     conj,
     dtype_of,
     epsilon,
-    flat,
     like,
     namespace,
+    threads,
     to_host,
 )
-from ..backend.lazy import cached_property
-from ..model.standard import Standard
+from ..backend.batches import flat
+from ..model import Standard
 from .orthonormal import orthonormal
 
 _FIRST_RANK = 32

@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, epsilon, like, signs
-from ..backend.lazy import cached_property
-from ..model.standard import Standard
+from ..backend import Array, Host, cached_property, epsilon, like
+from ..backend.batches import signs
+from ..model import Standard
 from .base import Gains, Spectrum, Trace, binned, change
 from .bidiagonal import Bidiagonal, GramBidiagonal, Ritz
 

@@ -1,14 +1,11 @@
 """Orthonormal rows for the span of a few long ones."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 
 import numpy as np
 
-from ..backend import threads
-from ..backend.arrays import Array, Host, epsilon, is_foreign, namespace
+from ..backend import Array, Host, epsilon, is_foreign, namespace, threads
 
 
 def _by_cholesky(rows: Host, before: Host | None, passes: int) -> tuple[Host, Host] | None:

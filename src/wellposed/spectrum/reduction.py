@@ -1,14 +1,13 @@
 """An operator of low numerical rank, as a few explicit rows."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ..backend.arrays import flat, like, to_host
+from ..backend import like, to_host
+from ..backend.batches import flat
 from ..methods.iterations.implicit import LowRank
-from ..model.standard import Standard
+from ..model import Standard
 from .factors import Factors, Whole, sketched
 
 _LARGEST_RANK = 256

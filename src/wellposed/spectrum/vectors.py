@@ -1,13 +1,12 @@
 """Storage for a growing set of basis vectors."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import Any
 
 import numpy as np
 
-from ..backend.arrays import Array, Host, conj, dtype_of, flat, is_foreign, joined, like, namespace
+from ..backend import Array, Host, conj, dtype_of, is_foreign, like, namespace
+from ..backend.batches import flat, joined
 
 _BLOCK_BYTES = 2**23
 _BLOCK_ROWS = 128

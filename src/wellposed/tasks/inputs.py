@@ -1,14 +1,11 @@
 """Carrying a task's data and options over to the solver's arrangement."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Array, Host, Shape, is_foreign, like, namespace, to_host
+from ..backend import Array, Host, Shape, checks, is_foreign, like, namespace, to_host
 from ..model.terms import Poisson, Relative
 
 

@@ -1,18 +1,16 @@
 """Answers that sample a function, and are a selection of the solver's unknowns."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Array, Host, Shape, flat, like, namespace, to_host
+from ..backend import Array, Host, Shape, checks, like, namespace, to_host
+from ..backend.batches import flat
 from ..methods import SIRT, Cimmino, Proximal, as_method
-from ..model.layout import Layout
-from ..result.fit import Fit
+from ..model import Layout
+from ..result import Fit
 from .inputs import is_counts, rearranged
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import Host, Shape
-from ..result.labels import Axis
+from ..backend import Host, Shape
+from ..result import Axis
 
 PLANE = Axis("y"), Axis("x")
 

@@ -10,11 +10,10 @@ from typing import Any, Generic, NamedTuple, ParamSpec, Protocol, TypeVar
 
 import numpy as np
 
-from ..backend.arrays import Host, Shape
-from ..model.layout import Layout
+from ..backend import Host, Shape
+from ..model import Layout
 from ..operators import Operator, Reshape
-from ..result.fit import Fit
-from ..result.labels import Labels
+from ..result import Fit, Labels
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Fit)
@@ -69,6 +68,11 @@ class Split:
     """The task's own arguments that are cut as the data are."""
     tiling: Tiling | None = None
 
+    @property
+    def picture(self) -> Shape:
+        """The axes along which one data set may be cut into tiles."""
+        return self.tiling.axes if self.tiling else ()
+
     @classmethod
     def of(cls, shape: Shape, one: Operator | Shape, stated: Keywords) -> Split:
         """For data that are laid out as `solve` takes them, with this operator or shape of one."""
@@ -92,6 +96,11 @@ class Task(Generic[P, R]):
     split: Callable[[Shape, Keywords], Split] | None = None
     """How data of a shape divide, given the other arguments. None if they are never chunked."""
 
+    @property
+    def name(self) -> str:
+        """What users call it."""
+        return self.pose.__name__
+
     @cached_property
     def parameters(self) -> dict[str, bool]:
         """The task's own arguments in order, each with whether it must be given."""
@@ -108,7 +117,7 @@ class Task(Generic[P, R]):
             for place, (name, value) in enumerate(named.items())
             if name not in ("progress", "callback")
         ]
-        return replace(fit, call=f"wp.{self.pose.__name__}({', '.join(words)})")
+        return replace(fit, call=f"wp.{self.name}({', '.join(words)})")
 
 
 def _literal(name: str, value: Any) -> str:

@@ -1,7 +1,5 @@
 """Bounds on the risk at a fixed step, for every truth that meets a source condition."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,12 +1,10 @@
 """The hypotheses of the paper's theorems, checked on a spectrum."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 
-from ..backend.arrays import Host
+from ..backend import Host
 from .exact import ExactPath
 
 ROUNDING = 1e-9

@@ -1,15 +1,12 @@
 """A filter on a spectrum, and its exact bias and variance (section 3 of the paper)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from ..methods import SIRT, Cimmino, Filter, Linear, Method, as_method
 from .singular import SingularSystem, singular_system
 

@@ -3,8 +3,6 @@
 Both need Gaussian noise of known level, and a rule whose candidates are the path's steps.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

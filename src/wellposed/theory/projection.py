@@ -1,13 +1,10 @@
 """What projecting the data costs in bias (sections 2.2 and 4 of the paper)."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from ..methods import Method
 from .bounds import source_bound
 from .conditions import require

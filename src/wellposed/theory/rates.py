@@ -1,14 +1,11 @@
 """The decay of a spectrum, and the step and rate that follow from it (Remark 5.2)."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .exact import ExactPath
 from .singular import singular_system
 

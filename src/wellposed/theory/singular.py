@@ -1,15 +1,12 @@
 """An operator's singular system (section 2.3 of the paper)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host, Shape, to_host
+from ..backend import Host, Shape, checks, to_host
 from ..model.bases import Basis, Projector, as_basis
 from ..operators import Diagonal, Matrix, Operator, as_operator
 

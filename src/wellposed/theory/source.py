@@ -1,14 +1,11 @@
 """Source conditions (2.3): truth = eta(A*A) w, with ||w|| <= rho."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from .singular import singular_system
 
 Smoothness: TypeAlias = float | Callable[[Host], Host]

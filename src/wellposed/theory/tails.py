@@ -3,14 +3,11 @@
 The paper leaves the lemma's constant d open. The one used here holds for Gaussian noise only.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from ..backend import checks
-from ..backend.arrays import Host
+from ..backend import Host, checks
 from ..rules import Lepski, Penalty
 from ..rules.penalty import tail_constant
 from .exact import ExactPath, noise_variance

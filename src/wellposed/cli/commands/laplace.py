@@ -5,8 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
-from wellposed.backend import checks
-from wellposed.backend.arrays import Host
+from wellposed.backend import Host, checks
 from wellposed.cli import memory
 from wellposed.cli.job import Job
 from wellposed.cli.options import option

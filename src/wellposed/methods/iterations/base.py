@@ -7,8 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...backend.arrays import Array, Host, like, namespace, signs, squared_norms
-from ...model.standard import Standard
+from ...backend import Array, Host, like, namespace
+from ...backend.batches import signs, squared_norms
+from ...model import Standard
 
 
 class Step(NamedTuple):

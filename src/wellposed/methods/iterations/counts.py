@@ -1,7 +1,5 @@
 """Richardson-Lucy, or maximum-likelihood expectation maximisation, for counts."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator
@@ -10,22 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...backend.arrays import (
-    Array,
-    Host,
-    dtype_of,
-    each,
-    epsilon,
-    inner_products,
-    like,
-    magnitudes,
-    namespace,
-    tiled,
-    to_host,
-)
-from ...backend.lazy import cached_property
+from ...backend import Array, Host, cached_property, dtype_of, epsilon, like, namespace, to_host
+from ...backend.batches import each, inner_products, magnitudes, tiled
 from ...backend.threads import entrywise
-from ...model.standard import Standard
+from ...model import Standard
 from ...model.terms import Counts
 from .base import Iteration, Step, momenta
 

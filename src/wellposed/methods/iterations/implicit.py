@@ -4,16 +4,13 @@ Each step solves x <- argmin ||y - A x||^2 + ||x - x_k||^2 / step exactly, so th
 geometrically: sixty of them go as far as a billion explicit ones.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ...backend.arrays import Array, Host, like
-from ...model.priors import Box
-from ...model.standard import Standard
+from ...backend import Array, Host, like
+from ...model import Box, Standard
 from .base import Iteration, Step
 
 _GROWTH = 2**0.5

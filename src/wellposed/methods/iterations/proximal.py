@@ -1,17 +1,14 @@
 """The one proximal iteration: a gradient step and then the prior, with momentum (FISTA) or not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...backend.arrays import Array, cast, dtype_of, namespace
+from ...backend import Array, cast, dtype_of, namespace
 from ...backend.threads import entrywise
-from ...model.priors import Prior
-from ...model.standard import Standard
+from ...model import Prior, Standard
 from ...operators.base import Finish
 from .base import Iteration, Step, momenta
 

@@ -1,14 +1,12 @@
 """The point within bounds that is nearest to a given one, in the norm of a matrix H."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 
 import numpy as np
 
-from ...backend.arrays import Host
-from ...model.priors import Box
+from ...backend import Host
+from ...model import Box
 from .base import Step
 from .proximal import proximal_steps
 

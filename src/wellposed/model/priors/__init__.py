@@ -6,5 +6,3 @@ A quadratic prior is a change of unknowns, after which every linear method appli
 
 from .base import Prior
 from .box import Box
-
-__all__ = ["Box", "Prior"]

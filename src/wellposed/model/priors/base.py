@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from ...backend.arrays import Array, Host
+from ...backend import Array, Host
 
 
 class Prior(ABC):

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, is_complex, like, namespace, rows, tiled, to_host
+from ...backend import Array, Host, Shape, checks, is_complex, like, namespace, to_host
+from ...backend.batches import rows, tiled
 from ..layout import Layout
 from .base import Prior
 

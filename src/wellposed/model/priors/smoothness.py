@@ -1,7 +1,5 @@
 """Smoothness priors: penalise ||L x|| instead of ||x||, and leave L's null space free."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable
@@ -12,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from ...backend import checks, fourier
-from ...backend.arrays import Array, Host, Shape, cast, dtype_of, flat, like, to_host
+from ...backend import Array, Host, Shape, cast, checks, dtype_of, fourier, like, to_host
+from ...backend.batches import flat
 from ...operators import Matrix, Operator, Product, Reshape, Sparse, as_operator
 
 _LARGEST_DENSE = 2048

@@ -1,20 +1,15 @@
 """The data terms, and what `noise=` accepts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Host, Shape
+from ...backend import Host, Shape, checks
 from ..layout import Layout
 from .base import DataTerm
 from .counts import Counts, Poisson
 from .gaussian import Correlated, Covariance, Relative, independent
-
-__all__ = ["Correlated", "Counts", "Covariance", "DataTerm", "Poisson", "Relative", "as_term"]
 
 TERMS: dict[type, Callable[[Any, DataTerm, Layout], DataTerm]] = {
     Covariance: Correlated.checked,

@@ -1,16 +1,13 @@
 """What a data term is: the law of the data, given what the answer predicts."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, rows, to_host
-from ...backend.lazy import cached_property
+from ...backend import Array, Host, Shape, cached_property, checks, to_host
+from ...backend.batches import rows
 from ...operators import Diagonal, Operator
 from ..layout import Layout
 

@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, is_complex, like, namespace, to_host
+from ...backend import Array, Host, checks, is_complex, like, namespace, to_host
 from ...operators import Operator
 from ..layout import Layout
 from .base import DataTerm, per_observation

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import Host, to_host
-from ...backend.lazy import cached_property
+from ...backend import Host, cached_property, checks, to_host
 from ...operators import Matrix, Operator, Product, Reshape
 from ..layout import Layout
 from .base import DataTerm, per_observation

@@ -1,7 +1,5 @@
 """Error bars for a finished fit, computed only when they are asked for."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,20 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import (
+from ...backend import (
     Array,
     Host,
+    cached_property,
     cast,
+    checks,
     dtype_of,
-    flat,
     is_complex,
     like,
-    magnitudes,
     to_host,
 )
-from ...backend.lazy import cached_property
-from ...engine.solved import Solved
+from ...backend.batches import flat, magnitudes
+from ...engine import Solved
 from .errors import SAMPLES, Errors
 
 _KEPT_BYTES = 2**27

@@ -3,29 +3,14 @@
 A small linear problem has a row for each direction, and so is exact. Any other has seeded samples.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...backend.arrays import (
-    Array,
-    Host,
-    Shape,
-    cast,
-    conj,
-    dtype_of,
-    flat,
-    joined,
-    like,
-    magnitudes,
-    namespace,
-    signs,
-)
-from ...backend.lazy import cached_property
+from ...backend import Array, Host, Shape, cached_property, cast, conj, dtype_of, like, namespace
+from ...backend.batches import flat, joined, magnitudes, signs
 from ...engine.driver import Run
 from ...path import GrowingPath
 from ...spectrum import spectra

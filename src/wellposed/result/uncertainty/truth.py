@@ -1,12 +1,10 @@
 """How large the truth probably is in each singular direction, seen or not."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from ...backend.arrays import Host
+from ...backend import Host
 from ...engine.driver import search
 from ...path import SpectralPath
 from ...path.advice import judge

@@ -6,13 +6,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ...backend.arrays import Shape, to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
-from ...model.layout import Layout
+from ...backend import Shape, to_host
+from ...engine import Options, given, solved
+from ...model import Layout
 from ...operators.abel import Abel
-from ...result.fit import Fit, View
-from ...result.labels import Axis, Labels
+from ...result import Axis, Fit, Labels, View
 from ..inputs import ignored, is_plain, unmasked
 from ..sampled import Selection, smoothed
 from ..task import Keywords, Split, Task

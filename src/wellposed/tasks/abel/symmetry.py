@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy
 
-from ...backend.arrays import Host
+from ...backend import Host
 from ..inputs import bridged
 
 

@@ -8,15 +8,12 @@ from typing import Any, Literal, Unpack
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, like, to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
+from ...backend import Array, Host, Shape, checks, like, to_host
+from ...engine import Options, given, solved
 from ...model.terms import Relative
 from ...operators.convolution import Boundary, Convolution
 from ...operators.padding import Padding
-from ...result.fit import Fit, View
-from ...result.labels import Labels
+from ...result import Fit, Labels, View
 from ..inputs import is_plain, rearranged, unmasked
 from ..task import Keywords, Split, Task
 from .colours import Channels, channels_of, point_spread

@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, namespace, to_host
+from ...backend import Array, Host, Shape, checks, namespace, to_host
 
 _COLOURS = (3, 4)
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...backend import fourier
-from ...backend.arrays import Host, Shape
+from ...backend import Host, Shape, fourier
 from ...methods import Landweber
 from ..inputs import ignored, is_plain
 from ..task import Keywords

@@ -8,15 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, like, namespace, to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
-from ...model.layout import Layout
+from ...backend import Array, Host, checks, like, namespace, to_host
+from ...engine import Options, given, solved
+from ...model import Layout
 from ...operators import Operator
 from ...operators.integration import Integration
-from ...result.fit import View
-from ...result.labels import Axis, Labels
+from ...result import Axis, Labels, View
 from ..inputs import ignored, is_counts, unmasked
 from ..sampled import FunctionFit, Selection, smoothed
 from ..task import Split, Task

@@ -7,14 +7,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ...backend.arrays import to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
-from ...model.layout import Layout
+from ...backend import to_host
+from ...engine import Options, given, solved
+from ...model import Layout
 from ...operators.matrix import Matrix
 from ...operators.quadrature import Quadrature
-from ...result.fit import View
-from ...result.labels import Axis, Labels
+from ...result import Axis, Labels, View
 from ..inputs import unmasked
 from ..sampled import FunctionFit, Selection, smoothed
 from ..task import Task

@@ -7,17 +7,15 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, each, is_complex, namespace, to_host
-from ...engine.options import Options, given
-from ...engine.solved import Solved, solved
-from ...model.layout import Layout
+from ...backend import Array, Host, Shape, checks, is_complex, namespace, to_host
+from ...backend.batches import each
+from ...engine import Options, Solved, given, solved
+from ...model import Layout
 from ...operators import Operator
 from ...operators.baseline import WithBaseline
 from ...operators.exponentials import Exponentials, Kernel
 from ...operators.kronecker import Kronecker
-from ...result.fit import Fit, View
-from ...result.labels import Axis, Labels
+from ...result import Axis, Fit, Labels, View
 from ..inputs import bridged, ignored, is_counts, leave_out, unmasked
 from ..task import Keywords, Pooling, Split, Sums, Task
 from . import calibration, pulses

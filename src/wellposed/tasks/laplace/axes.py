@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Host
+from ...backend import Host, checks
 from ...operators.exponentials import Exponentials, Kernel
 from . import pulses
 

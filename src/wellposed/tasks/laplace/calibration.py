@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from ...backend.arrays import Host, flat
-from ...engine.select import select, select_between
+from ...backend import Host
+from ...backend.batches import flat
+from ...engine import select, select_between
 from ...operators.exponentials import Exponentials, Kernel
 from ...operators.kronecker import Kronecker
 from . import pulses

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, flat, to_host
-from ...model.layout import Layout
+from ...backend import Array, Host, checks, to_host
+from ...backend.batches import flat
+from ...model import Layout
 from ...model.priors.smoothness import as_smoothness
 from ...model.terms import Poisson
 from ...operators import Operator

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ...backend import checks
-from ...backend.arrays import Host
+from ...backend import Host, checks
 
 _WINDOW = 15
 

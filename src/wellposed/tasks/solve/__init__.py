@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Unpack
 
-from ...engine.options import Options, given
-from ...engine.solved import solved
+from ...engine import Options, given, solved
 from ...operators import as_operator
-from ...result.fit import Fit
-from ...result.labels import Labels
+from ...result import Fit, Labels
 from ..task import Split, Task
 
 

@@ -8,17 +8,14 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, namespace, to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
+from ...backend import Array, Host, Shape, checks, namespace, to_host
+from ...engine import Options, given, solved
 from ...methods import SIRT, as_method
 from ...operators import Operator
 from ...operators.parallel import ParallelBeam
 from ...operators.rays import Rays
 from ...operators.scan import Scan
-from ...result.fit import Fit, View
-from ...result.labels import Axis, Labels
+from ...result import Axis, Fit, Labels, View
 from ..inputs import ignored, is_counts, is_plain, rearranged, unmasked
 from ..section import PLANE, Section
 from ..task import Keywords, Pooling, Split, Sums, Task

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from ...backend.arrays import Host
-from ...engine.select import select, select_between
+from ...backend import Host
+from ...engine import select, select_between
 from ...operators.scan import Scan
 
 _TURN = 2 * math.pi

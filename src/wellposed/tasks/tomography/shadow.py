@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from ...backend.arrays import Host
+from ...backend import Host
 from ...operators.rays import Rays
 from ...operators.scan import Scan
 from ..inputs import bridged

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import Array, Host, Shape, like, to_host
+from ...backend import Array, Host, Shape, checks, like, to_host
 from ...model.terms import Poisson, Relative
 from ..inputs import is_counts, leave_out, recorded
 

@@ -7,14 +7,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ...backend import checks
-from ...backend.arrays import to_host
-from ...engine.options import Options, given
-from ...engine.solved import solved
+from ...backend import checks, to_host
+from ...engine import Options, given, solved
 from ...methods import SIRT, Cimmino, as_method
 from ...operators.rays import Rays, points
-from ...result.fit import Fit
-from ...result.labels import Axis, Labels
+from ...result import Axis, Fit, Labels
 from ..inputs import ignored, is_counts, unmasked
 from ..section import PLANE, Section
 from ..task import Task

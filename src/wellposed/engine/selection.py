@@ -1,14 +1,12 @@
 """The one search among candidate models."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import scipy
 
-from ..backend.arrays import Host
+from ..backend import Host
 
 T = TypeVar("T")
 

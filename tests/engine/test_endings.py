@@ -120,7 +120,7 @@ def test_ordinary_fits_have_no_warning(name, method):
 
 
 def test_the_page_names_every_rule_and_its_examples_run():
-    text, names = (Path(__file__).parents[1] / "docs" / "rules.md").read_text(encoding="utf-8"), {}
+    text, names = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8"), {}
     assert not [name for name in RULES if f'`"{name}"`' not in text]
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)

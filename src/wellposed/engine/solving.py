@@ -1,7 +1,5 @@
 """Solve a model, and keep the runs for later questions."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -10,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import checks, threads
-from ..backend.arrays import Array, Host
+from ..backend import Array, Host, checks, threads
 from ..methods import as_method
-from ..model.model import Model
+from ..model import Model
 from ..path import GrowingPath
 from . import driver
 from .combinations import method_for
@@ -24,7 +21,7 @@ from .progress import Reporter, bar
 
 
 class Solved:
-    """A model, its answers, and the runs that gave them.
+    """A model, the runs that solved it, and in `parts` each run's answers.
 
     A run holds vectors that it extends, frees and makes again. So the runs are only had through
     `opened`, by one thread at a time.
@@ -32,15 +29,16 @@ class Solved:
 
     def __init__(self, model: Model, plan: Plan, report: Reporter) -> None:
         self.model, self.plan, self._lock = model, plan, threading.RLock()
-        self.parts: list[Array]
-        """Each run's answers."""
-        self.parts, self._runs = driver.run(paths(model, plan), plan, report)
+        self.parts, self._runs = self._run(report)
+
+    def _run(self, report: Reporter) -> tuple[list[Array], list[Run[GrowingPath]]]:
+        return driver.run(paths(self.model, self.plan), self.plan, report)
 
     @contextmanager
     def opened(self) -> Iterator[list[Run[GrowingPath]]]:
         """The runs, in the order of their data sets."""
         with self._lock:
-            self._runs = self._runs or Solved(self.model, self.plan, Reporter(0, []))._runs
+            self._runs = self._runs or self._run(Reporter(0, []))[1]
             yield self._runs
 
     def gathered(self, part: Callable[[Run[GrowingPath]], Any]) -> Host:
