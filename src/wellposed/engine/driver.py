@@ -22,14 +22,24 @@ P = TypeVar("P", bound=GrowingPath)
 
 
 class Status(StrEnum):
-    """How a run ended."""
+    """How a run ended: the value of `fit.status`. Each member equals its string.
+
+    Attributes:
+        CHOSEN: At the step that the rule, or the caller, chose.
+        CONVERGED: At the limit of the iteration: more steps would change nothing.
+        OUT_OF_BUDGET: At the best step so far, because no more were allowed.
+
+    Example:
+        >>> example = wp.problems.shaw()
+        >>> wp.solve(example.A, example.y, stop=100).status == "chosen"
+        True
+        >>> wp.solve(example.A, example.y, stop=100, max_steps=10).status
+        <Status.OUT_OF_BUDGET: 'out of budget'>
+    """
 
     CHOSEN = "chosen"
-    """At the step that the rule, or the caller, chose."""
     CONVERGED = "converged"
-    """At the limit of the iteration: more steps would change nothing."""
     OUT_OF_BUDGET = "out of budget"
-    """At the best step so far, because no more were allowed."""
 
 
 @dataclass(frozen=True)

@@ -12,35 +12,54 @@ from .progress import Progress
 
 
 class Options(TypedDict, total=False):
-    """Keyword options. None, or leaving one out, gives the default."""
+    """The keyword options that `solve` and every task take.
+
+    Pass them as keywords, or gather them in this dictionary and unpack it. None, or leaving one
+    out, gives the default. A task's own help says where its defaults differ.
+
+    Args:
+        method: A name, or an object such as `Landweber(step=...)`. The default is "landweber",
+            unless bounds or counts call for another. The other names are "cgls",
+            "steepest-descent", "nu", "chebyshev", "nesterov", "sirt", "cimmino", "tikhonov",
+            "iterated-tikhonov", "cutoff", "showalter" and "richardson-lucy".
+        stop: "auto" by default; a number of steps; "converged"; or another rule, by name, as an
+            object or as a function of a `Path`. The names are "discrepancy", "gcv", "robust-gcv",
+            "upre", "l-curve", "quasi-optimality", "ncp", "penalty" and "lepski".
+        noise: By default it is estimated. Or one standard deviation; one for each observation;
+            `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`.
+        ignore: True where an observation is left out. A masked array does the same.
+        bounds: (low, high) for the answer, each None, a number or an array.
+        smooth: Penalise roughness: an order of differences, "auto", `Differences`, or a matrix.
+        start: The first iterate: a number or an array. Zero by default.
+        basis: What to project the data on first: an n x d matrix, a family's name, or a `Basis`.
+        max_steps: The largest k to consider.
+        callback: Called with a `Progress` as the run goes on. Return true to stop with the best
+            iterate so far.
+        progress: True draws a progress bar on standard error.
+        batch_axis: The axis of the data along which separate data sets lie.
+        check_adjoint: False skips the dot test of a SciPy or PyLops operator.
+
+    Example:
+        >>> example = wp.problems.phillips(100)
+        >>> options = wp.Options(noise=example.noise, bounds=(0, None))
+        >>> fit = wp.solve(example.A, example.y, **options)
+        >>> bool(fit.x.min() >= 0)
+        True
+    """
 
     method: str | Method | None
-    """A name, "landweber" by default, or an object such as `Landweber(step=...)`."""
     stop: str | int | Rule | None
-    """"auto" by default; a number of steps; "converged"; another rule, by name or as an object."""
     noise: Any
-    """By default it is estimated. Or one standard deviation; one for each observation;
-    `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`."""
     ignore: Any
-    """True where an observation is left out. A masked array does the same."""
     bounds: tuple[Any, Any] | None
-    """(low, high), each None, a number or an array."""
     smooth: Any
-    """Penalise roughness: an order of differences, "auto", `Differences`, or a matrix."""
     start: Any
-    """The first iterate: a number or an array. Zero by default."""
     basis: Any
-    """What to project the data on first: an n x d matrix, a family's name, or a `Basis`."""
     max_steps: int | None
-    """The largest k to consider."""
     callback: Callable[[Progress], object] | None
-    """Called as the run goes on. Return true to stop with the best iterate so far."""
     progress: bool | None
-    """True draws a progress bar on standard error."""
     batch_axis: int | None
-    """The axis of the data along which separate data sets lie."""
     check_adjoint: bool | None
-    """False skips the dot test of a SciPy or PyLops operator."""
 
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:

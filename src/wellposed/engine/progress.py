@@ -10,16 +10,27 @@ from ..path import GrowingPath
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a run has come."""
+    """How far a run has come: what the option `callback` is given each time that the path grows.
+
+    A small matrix's whole path comes at once, so there is only a final call.
+
+    Attributes:
+        finished: How many data sets are solved.
+        total: How many data sets there are.
+        iterations: The furthest k that the current run has seen.
+        residual: ||y - A x_k|| there; for the first, where several data sets share the run.
+
+    Example:
+        >>> example, news = wp.problems.shaw(), []
+        >>> fit = wp.solve(example.A, example.draws(3), callback=news.append)
+        >>> news[-1].finished, news[-1].total
+        (3, 3)
+    """
 
     finished: int
-    """The data sets that are solved."""
     total: int
-    """All the data sets."""
     iterations: int
-    """The furthest k that the current run has seen."""
     residual: float
-    """||y - A x_k|| there; for the first, where several data sets share the run."""
 
 
 class Reporter:

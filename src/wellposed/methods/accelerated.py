@@ -33,9 +33,20 @@ class _Accelerated(Recurrence):
 class Nu(_Accelerated):
     """Brakhage's nu-method, whose residual is a Jacobi polynomial.
 
+    Its momentum makes k steps do the work of the order of k^2 of Landweber's.
+
     Args:
-        step: At most 1 / ||A||^2. The default is 0.99 of that.
         nu: The smoothness mu up to which it is of optimal order. 1/2 gives Chebyshev's method.
+        step: At most 1 / ||A||^2. The default is 0.99 of that.
+
+    Example:
+        In 30 steps it gets further than Landweber does in 300.
+
+        >>> example = wp.problems.heat()
+        >>> quick = wp.solve(example.A, example.y, method=wp.Nu(), stop=30)
+        >>> plain = wp.solve(example.A, example.y, stop=300)
+        >>> bool(quick.time > plain.time)
+        True
     """
 
     nu: float = 1.0
@@ -65,10 +76,19 @@ class Nu(_Accelerated):
 
 @dataclass(frozen=True)
 class Nesterov(_Accelerated):
-    """A Landweber step from x_k + (k - 1) / (k + 2) (x_k - x_{k-1}).
+    """Nesterov's momentum: a Landweber step from x_k + (k - 1) / (k + 2) (x_k - x_{k-1}).
 
     Args:
         step: At most 1 / ||A||^2. The default is 0.99 of that.
+
+    Example:
+        After 50 steps it is much nearer to the truth than Landweber is.
+
+        >>> example = wp.problems.heat()
+        >>> quick = wp.solve(example.A, example.y, method=wp.Nesterov(), stop=50)
+        >>> plain = wp.solve(example.A, example.y, stop=50)
+        >>> bool(example.error(quick.x) < example.error(plain.x) / 2)
+        True
     """
 
     name: ClassVar[str] = "nesterov"

@@ -139,9 +139,26 @@ class Linear(Method, ABC):
         return None
 
     def filter(self, eigenvalues: Any, k: Any) -> Host:
-        """Q_k at these eigenvalues of A*A, as (steps, eigenvalues), in the caller's units.
+        """Evaluate the filter Q_k, for which x_k = Q_k(A*A) A* y, in the caller's units.
 
-        A default step takes the largest of them for ||A||^2.
+        Args:
+            eigenvalues: Those of A*A, none negative. A default step takes the largest of them for
+                ||A||^2.
+            k: One number of steps, or several.
+
+        Returns:
+            Q_k at the eigenvalues, as (steps, eigenvalues).
+
+        Raises:
+            ValueError: The filter depends on the data, as that of `CGLS` does.
+
+        Example:
+            The filter rises towards 1 / eigenvalue, and gets there later for a small one.
+
+            >>> wp.Landweber(step=0.5).filter([1.0, 0.1], k=[1, 10, 1000]).round(2)
+            array([[ 0.5 ,  0.5 ],
+                   [ 1.  ,  4.01],
+                   [ 1.  , 10.  ]])
         """
         if self.adaptive:
             raise ValueError(f"The filter of {self.name} depends on the data. See fit.nodes.")

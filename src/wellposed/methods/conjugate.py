@@ -32,6 +32,13 @@ class CGLS(Recurrence):
 
     The k-th iterate fits the data best among all that k products with A* can reach. Choose it
     for least squares, or to match a count from another program.
+
+    Example:
+        Two steps solve a least-squares problem with two unknowns.
+
+        >>> A, y = [[1, 0], [1, 1], [1, 2]], [1, 3, 5]
+        >>> wp.solve(A, y, method=wp.CGLS(), stop=2).x
+        array([1., 2.])
     """
 
     name: ClassVar[str] = "cgls"

@@ -55,6 +55,15 @@ class Tikhonov(_Parametric):
         value: alpha, to fix it. By default the rule chooses it.
         order: How many times to solve, each from the last answer. Plain Tikhonov gains nothing
             from smoothness beyond mu = 1; iterated, it gains up to mu = order.
+
+    Example:
+        Let the rule choose alpha, and check the answer against the normal equations.
+
+        >>> example = wp.problems.gravity(64)
+        >>> A, y = example.A, example.y
+        >>> fit = wp.solve(A, y, method=wp.Tikhonov())
+        >>> np.allclose((A.T @ A + fit.parameter * np.eye(64)) @ fit.x, A.T @ y)
+        True
     """
 
     order: int = 1
@@ -81,6 +90,14 @@ class Cutoff(_Parametric):
 
     Args:
         value: The threshold, to fix it. By default the rule chooses it.
+
+    Example:
+        The eigenvalues are 4, 1 and 0.01, so a threshold of 0.5 drops the last direction.
+
+        >>> A = np.diag([2.0, 1.0, 0.1])
+        >>> fit = wp.solve(A, [2.0, 1.0, 0.1], method=wp.Cutoff(0.5))
+        >>> np.allclose(fit.x, [1, 1, 0])
+        True
     """
 
     name: ClassVar[str] = "cutoff"
@@ -100,6 +117,12 @@ class Showalter(_Parametric):
 
     Args:
         value: t, to fix it. By default the rule chooses it.
+
+    Example:
+        With A = 1, the answer at the time t is (1 - exp(-t)) y.
+
+        >>> wp.solve(np.eye(2), [1.0, 10.0], method=wp.Showalter(2.0)).x.round(3)
+        array([0.865, 8.647])
     """
 
     name: ClassVar[str] = "showalter"
@@ -118,6 +141,13 @@ class Filter(Linear):
     Args:
         Q: Takes an array of positive eigenvalues of A*A, in the caller's units, and k = 1, 2, ...
             It must approach 1 / eigenvalue as k grows.
+
+    Example:
+        >>> sharp = wp.Filter(lambda lam, k: lam / (lam**2 + 1 / k**2))
+        >>> example = wp.problems.deriv2(100, level=0.001)
+        >>> fit = wp.solve(example.A, example.y, method=sharp)
+        >>> bool(example.error(fit.x) < 0.4)
+        True
     """
 
     Q: Callable[[Host, int], Host]

@@ -11,12 +11,18 @@ from .base import ClosedForm, Filtered, Units
 
 @dataclass(frozen=True)
 class Landweber(ClosedForm):
-    """x += step * A* (y - A x).
+    """Landweber's iteration: x += step * A* (y - A x).
 
     The default method. Its path is the finest, and k steps cost only O(sqrt k) products.
 
     Args:
         step: In the caller's units, under 2 / ||A||^2. The default is 1 / (2 ||A||^2).
+
+    Example:
+        With A = 1, each step of 1/2 halves the distance to y.
+
+        >>> wp.solve(np.eye(2), [8.0, 16.0], method=wp.Landweber(step=0.5), stop=3).x
+        array([ 7., 14.])
     """
 
     step: float | None = None

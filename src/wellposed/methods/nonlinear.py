@@ -19,10 +19,23 @@ class Proximal(Method):
 
 @dataclass(frozen=True)
 class RichardsonLucy(Method):
-    """x <- x A*(y / (A x + background)) / A* 1: Landweber scaled by the iterate, for counts.
+    """Richardson and Lucy's iteration for counts: x <- x A*(y / (A x + background)) / A* 1.
+
+    It is Landweber scaled by the iterate, and the default with `noise="poisson"`. The answer is
+    never negative.
 
     Args:
         accelerated: Add Nesterov's momentum, so that k steps do the work of about k^2 / 8.
+
+    Example:
+        Twenty steps of the textbook iteration, which keeps the total count.
+
+        >>> example = wp.problems.phillips(100)
+        >>> counts = np.random.default_rng(0).poisson(50 * example.clean)
+        >>> textbook = wp.RichardsonLucy(accelerated=False)
+        >>> fit = wp.solve(example.A, counts, noise="poisson", method=textbook, stop=20)
+        >>> np.allclose(fit.fitted.sum(), counts.sum())
+        True
     """
 
     accelerated: bool = True

@@ -18,10 +18,19 @@ def _inverse_root(sums: Host) -> Host:
 
 @dataclass(frozen=True)
 class SIRT(Landweber):
-    """R and C are the reciprocals of A's row and column sums. A must have no negative entries.
+    """The simultaneous iterative reconstruction technique: x += step C A* R (y - A x).
+
+    R and C are the reciprocals of A's row and column sums. A must have no negative entries.
 
     Args:
         step: The relaxation, under 2.
+
+    Example:
+        The scaling recovers a uniform answer in one step.
+
+        >>> A = np.array([[1.0, 2.0], [3.0, 1.0], [0.0, 4.0]])
+        >>> wp.solve(A, A @ [5.0, 5.0], method=wp.SIRT(), stop=1).x
+        array([5., 5.])
     """
 
     step: float = 1.0
@@ -40,12 +49,19 @@ class SIRT(Landweber):
 
 @dataclass(frozen=True)
 class Cimmino(Landweber):
-    """Move to the mean of the projections on each row's hyperplane: R = 1 / (n ||row||^2).
+    """Cimmino's method: move to the mean of the projections on each row's hyperplane.
 
-    No row counts as shorter than a tenth of the longest.
+    That is x += step A* R (y - A x), with R = 1 / (n ||row||^2) for n rows. No row counts as
+    shorter than a tenth of the longest.
 
     Args:
         step: The relaxation. Any under 2 converges.
+
+    Example:
+        Zero's projections on the lines 2 u = 8 and 5 v = 30 are (4, 0) and (0, 6).
+
+        >>> wp.solve([[2, 0], [0, 5]], [8, 30], method=wp.Cimmino(), stop=1).x
+        array([2., 3.])
     """
 
     step: float = 1.0

@@ -60,13 +60,20 @@ class _Scheduled(Stepwise):
 
 @dataclass(frozen=True)
 class Multistep(_Scheduled):
-    """x += steps[i] * A* (y - A x), for i = 0, 1, ...
+    """Landweber with a list of steps: x += steps[i] * A* (y - A x), for i = 0, 1, ...
 
     The steps are the reciprocals of the paper's nodes tau_i. Its bounds need every step to be at
     most 1 / ||A||^2; longer ones are accepted as long as the iteration has not diverged.
 
     Args:
         steps: Positive, in the caller's units.
+
+    Example:
+        A step of 1 / eigenvalue fits that direction exactly. Here A*A has eigenvalues 4 and 1.
+
+        >>> method = wp.Multistep([1 / 4, 1])
+        >>> wp.solve(np.diag([2.0, 1.0]), [6.0, 5.0], method=method, stop=2).x
+        array([3., 5.])
     """
 
     steps: Sequence[float] | Host
@@ -92,6 +99,13 @@ class VariableStep(_Scheduled):
 
     Args:
         schedule: Gives the k-th step, in the caller's units.
+
+    Example:
+        With A = 1, steps of 1/2, 1/3 and 1/4 leave a quarter of y unfitted.
+
+        >>> method = wp.VariableStep(lambda k: 1 / (k + 1))
+        >>> wp.solve(np.eye(2), [4.0, 8.0], method=method, stop=3).x
+        array([3., 6.])
     """
 
     schedule: Callable[[int], float]
@@ -115,7 +129,17 @@ class VariableStep(_Scheduled):
 
 @dataclass(frozen=True)
 class SteepestDescent(_Scheduled):
-    """Landweber with the step that lowers the residual most, found anew each time."""
+    """Landweber with the step that lowers the residual most, found anew each time.
+
+    Its first call compiles a kernel.
+
+    Example:
+        >>> example = wp.problems.heat()
+        >>> searched = wp.solve(example.A, example.y, method=wp.SteepestDescent(), stop=10)
+        >>> plain = wp.solve(example.A, example.y, stop=10)
+        >>> bool(searched.misfit < plain.misfit)
+        True
+    """
 
     name: ClassVar[str] = "steepest-descent"
     adaptive: ClassVar[bool] = True

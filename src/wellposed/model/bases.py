@@ -1,4 +1,10 @@
-"""The paper's projection of the data on a subspace (section 2.2)."""
+"""The paper's projection of the data on a subspace (section 2.2).
+
+Example:
+    >>> basis = wp.Basis("cosine", dimension=wp.bases.paper_dimension(1000, p=1))
+    >>> basis.matrix(1000).shape
+    (1000, 10)
+"""
 
 from __future__ import annotations
 
@@ -42,7 +48,24 @@ FAMILIES: dict[str, Callable[[Host, int], Any]] = {
 
 
 def paper_dimension(n: int, p: float, mu: float | None = None) -> int:
-    """The dimension that keeps the optimal rate: (4.1), or Remark 5.2 where `mu` is known."""
+    """The dimension that keeps the optimal rate: (4.1), or Remark 5.2 where `mu` is known.
+
+    It is n^(1 / (4 mu p + 2p + 1)), rounded up, with mu = 0 where it is not known.
+
+    Args:
+        n: The number of observations.
+        p: The decay of the singular values, j^-p.
+        mu: The truth's smoothness: truth = (A*A)^mu w.
+
+    Returns:
+        How many basis functions to project the data on, at most `n`.
+
+    Example:
+        >>> wp.bases.paper_dimension(10**6, p=1)
+        100
+        >>> wp.bases.paper_dimension(10**6, p=1, mu=0.5)
+        16
+    """
     p, smoothness = checks.positive(p, "p"), 0 if mu is None else checks.positive(mu, "mu")
     return min(n, math.ceil(n ** (1 / (4 * smoothness * p + 2 * p + 1)) - 1e-9))
 
@@ -91,6 +114,15 @@ class Basis:
         dimension: How many functions. Without it or `p`, the data choose.
         p: The decay of the singular values, j^-p, from which (4.1) gives the dimension.
         mu: The truth's smoothness, which with `p` gives the smaller dimension of Remark 5.2.
+
+    Example:
+        Reduce 2,000 observations to 20 coefficients, and solve from those.
+
+        >>> example = wp.problems.gravity(2000, unknowns=50)
+        >>> basis = wp.Basis("bspline", example.points, dimension=20)
+        >>> fit = wp.solve(example.A, example.y, basis=basis)
+        >>> fit.dimension, bool(example.error(fit.x) < 0.2)
+        (20, True)
     """
 
     family: str
@@ -126,7 +158,22 @@ class Basis:
         return FAMILIES[self.family](u, dimension)
 
     def matrix(self, n: int | None = None) -> Host:
-        """Phi, with Phi' Phi / n the identity: orthonormal in the empirical norm."""
+        """The basis functions at the points, orthonormal in the empirical norm.
+
+        The basis must have been given its `dimension` or `p`.
+
+        Args:
+            n: The number of evenly spaced observations. A basis with `points` ignores it.
+
+        Returns:
+            Phi, with a row for each observation and a column for each independent function, such
+            that Phi' Phi / n is the identity.
+
+        Example:
+            >>> Phi = wp.Basis("cosine", dimension=4).matrix(50)
+            >>> Phi.shape, np.allclose(Phi.T @ Phi / 50, np.eye(4))
+            ((50, 4), True)
+        """
         n = checks.whole(n if self.points is None else len(self.points), "n")
         projector = Projector(self.columns(n), (n,))
         return np.asarray(math.sqrt(n) * projector.adjoint(np.eye(projector.shape[0])).T)

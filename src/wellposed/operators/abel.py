@@ -63,6 +63,14 @@ class Abel(Operator):
         spacing: The distance between columns.
         weighted: True takes f times `scale` as the unknown, so that each radius counts by the
             area of its ring. Without that, an early iterate is near zero on the axis.
+
+    Example:
+        The density exp(-r^2) has the projection sqrt(pi) exp(-x^2).
+
+        >>> A = wp.operators.Abel((81,), center=40, spacing=0.1)
+        >>> x = np.linspace(-4, 4, 81)
+        >>> np.allclose(A @ np.exp(-(A.radii**2)), np.sqrt(np.pi) * np.exp(-(x**2)), atol=0.01)
+        True
     """
 
     def __init__(

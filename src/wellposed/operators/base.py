@@ -63,18 +63,35 @@ class Operator(ABC):
     A subclass gives those two shapes, `forward` and `adjoint`. Both methods take a batch, with
     members along the first axis, leave it unchanged, and return a new array of the same type.
     The other methods are shortcuts that a subclass may offer.
+
+    Attributes:
+        domain: The shape of one x.
+        codomain: The shape of one A x.
+        dtype: The narrowest type that it computes in; wider data widen it.
+        dense: Whether a batch of products costs far less than its members one by one.
+        needs_smoothness: Whether `smooth="auto"` must choose an order above zero.
+        gram: None, or a function of (y, finish) that gives `finish` of A A* y, if that costs
+            about as much as one product.
+
+    Example:
+        >>> class RunningSum(wp.operators.Operator):
+        ...     domain = codomain = (3,)
+        ...     def forward(self, x):
+        ...         return np.cumsum(x, axis=1)
+        ...     def adjoint(self, y):
+        ...         return np.cumsum(y[:, ::-1], axis=1)[:, ::-1]
+        >>> RunningSum() @ [1.0, 2.0, 3.0]
+        array([1., 3., 6.])
+        >>> wp.solve(RunningSum(), [1.0, 3.0, 6.0], stop="converged").x.round(3)
+        array([1., 2., 3.])
     """
 
     domain: Shape
     codomain: Shape
     dtype: np.dtype[Any] = np.dtype("float32")
-    """The narrowest type that it computes in; wider data widen it."""
     dense: bool = False
-    """Whether a batch of products costs far less than its members one by one."""
     needs_smoothness: bool = False
-    """Whether `smooth="auto"` must choose an order above zero."""
     gram: Callable[[Array, Finish], Array] | None = None
-    """`finish` of A A* y, if that costs about as much as one product."""
 
     @abstractmethod
     def forward(self, x: Array) -> Array:

@@ -6,10 +6,19 @@ from .base import Operator
 
 
 class WithBaseline(Operator):
-    """`operator @ x[0] + weight * sum(x[1])`.
+    """An operator plus an unknown constant: `operator @ x[0] + weight * sum(x[1])`.
 
     The constant is spread over a second copy of the grid. So it is hardly regularised, and a
     smoothness prior treats it as a separate, flat answer, which costs nothing.
+
+    Args:
+        operator: The `Operator` that gives the signal.
+        weight: What each entry of `x[1]` adds to every observation, per unit.
+
+    Example:
+        >>> A = wp.operators.WithBaseline(wp.operators.Diagonal([1.0, 2.0]))
+        >>> A @ [[3.0, 4.0], [50.0, 50.0]]
+        array([103., 108.])
     """
 
     def __init__(self, operator: Operator, weight: float = 1.0) -> None:

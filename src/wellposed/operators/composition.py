@@ -11,7 +11,17 @@ from .base import Diagonalised, Finish, Operator, unchanged
 
 
 class Product(Operator):
-    """`left` applied after `right`."""
+    """`left` applied after `right`.
+
+    Args:
+        left: The `Operator` that is applied second. Its domain must be the codomain of `right`.
+        right: The `Operator` that is applied first.
+
+    Example:
+        >>> total, gains = wp.operators.Matrix([[1.0, 1.0]]), wp.operators.Diagonal([1.0, 10.0])
+        >>> wp.operators.Product(total, gains) @ [2.0, 3.0]
+        array([32.])
+    """
 
     def __init__(self, left: Operator, right: Operator) -> None:
         self.left, self.right = left, right
@@ -36,7 +46,15 @@ class Product(Operator):
 
 
 class Diagonal(Operator):
-    """Multiplication of each entry by its own factor."""
+    """Multiplication of each entry by its own factor.
+
+    Args:
+        factors: Real or complex. Their shape is that of the unknowns and of the data.
+
+    Example:
+        >>> wp.operators.Diagonal([1.0, 0.5, 0.25]) @ [8.0, 8.0, 8.0]
+        array([8., 4., 2.])
+    """
 
     dense = True
 
@@ -69,7 +87,20 @@ class Diagonal(Operator):
 
 
 class Reshape(Operator):
-    """The same numbers in another shape."""
+    """The same numbers in another shape.
+
+    Args:
+        domain: The shape that it takes.
+        codomain: The shape that it gives, with as many entries, in row-major order.
+
+    Example:
+        Let a matrix act on a picture.
+
+        >>> flatten = wp.operators.Reshape((2, 2), (4,))
+        >>> A = wp.operators.Product(wp.operators.Matrix([[1.0, 0.0, 0.0, 1.0]]), flatten)
+        >>> A @ [[1.0, 2.0], [3.0, 4.0]]
+        array([5.])
+    """
 
     dense = True
 

@@ -38,12 +38,22 @@ def _halves(size: Shape) -> Host:
 
 
 class Convolution(Operator):
-    """Convolution of pictures of shape `shape` with `psf`, whose origin is at index size // 2.
+    """Convolution of signals, pictures or volumes with a point spread function.
 
-    The PSF acts on the last axes and is used as it is, without normalising. `boundary` says
-    what lies beyond the frame: "zero", "reflect" (d c b a | a b c d), "periodic", or "open",
-    where it is unknown. An open convolution's domain is therefore larger than the picture, and
-    `x[operator.frame]` is the part that the picture shows.
+    Args:
+        psf: The image of a point, with its origin at index size // 2. It acts on the last axes
+            and is used as it is, without normalising.
+        shape: The shape of the blurred picture.
+        boundary: What lies beyond the frame: "zero", "reflect" (d c b a | a b c d), "periodic",
+            or "open", where it is unknown. An open convolution's domain is therefore larger than
+            the picture, and `x[operator.frame]` is the part that the picture shows.
+
+    Example:
+        >>> blur = wp.operators.Convolution([1.0, 2.0, 1.0], (4,), boundary="zero")
+        >>> blur @ [1.0, 0.0, 0.0, 10.0]
+        array([ 2.,  1., 10., 20.])
+        >>> wp.operators.Convolution(np.ones((5, 5)), (32, 32)).domain
+        (36, 36)
     """
 
     def __init__(self, psf: Any, shape: Shape, boundary: Boundary = "open") -> None:

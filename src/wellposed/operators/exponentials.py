@@ -31,6 +31,13 @@ class Exponentials(Matrix):
         inversion: 2 for a perfect inversion.
         response: What the instrument records of an instant pulse, sampled like the signal from
             its first time on. It is scaled to sum to 1. The times must then rise evenly.
+
+    Example:
+        With T = 1 / log 2, the signal halves in each unit of time.
+
+        >>> A = wp.operators.Exponentials(times=[0, 1, 2], constants=[1 / np.log(2)])
+        >>> A @ [8.0]
+        array([8., 4., 2.])
     """
 
     def __init__(

@@ -12,7 +12,18 @@ from .base import Operator
 
 
 class Foreign(Operator):
-    """A SciPy or PyLops operator. Its functions see only fresh, flat vectors."""
+    """A SciPy or PyLops operator. Its functions see only fresh, flat vectors.
+
+    Args:
+        wrapped: Anything with `shape`, `matvec` and `rmatvec`. If it has PyLops's `dims` and
+            `dimsd`, those are the shapes of the unknowns and of the data.
+
+    Example:
+        >>> from scipy.sparse.linalg import LinearOperator
+        >>> mirror = LinearOperator((3, 3), matvec=np.flip, rmatvec=np.flip, dtype=float)
+        >>> wp.operators.Foreign(mirror) @ [1.0, 2.0, 3.0]
+        array([3., 2., 1.])
+    """
 
     def __init__(self, wrapped: Any) -> None:
         self.wrapped = wrapped
@@ -53,7 +64,26 @@ class Foreign(Operator):
 
 
 def check_adjoint(operator: Operator, beside: Array) -> None:
-    """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, to within rounding."""
+    """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, to within rounding.
+
+    Args:
+        operator: The `Operator` to test. Pass anything else through `as_operator` first.
+        beside: Any array like the data. The test runs in its type, library and device.
+
+    Returns:
+        None, if the operator passes.
+
+    Raises:
+        ValueError: The adjoint is wrong.
+
+    Example:
+        >>> from scipy.sparse.linalg import LinearOperator
+        >>> wp.operators.check_adjoint(wp.operators.Diagonal([1.0, 2.0]), np.zeros(1))
+        >>> wrong = LinearOperator((5, 5), matvec=np.cumsum, rmatvec=np.cumsum, dtype=float)
+        >>> wp.operators.check_adjoint(wp.operators.as_operator(wrong), np.zeros(1))
+        Traceback (most recent call last):
+        ValueError: The operator's adjoint is wrong: ...
+    """
     rng, dtype = np.random.default_rng(0), dtype_of(beside)
 
     def draw(shape: Shape) -> Array:

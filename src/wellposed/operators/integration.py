@@ -28,6 +28,13 @@ class Integration(Operator):
         nodes: Where the unknown function is sampled, increasing.
         times: Where its integral is observed, in any order, within the nodes' range.
         order: How many times it is integrated.
+
+    Example:
+        The integral of 2t is t^2.
+
+        >>> A = wp.operators.Integration(nodes=[0, 1, 2], times=[0.5, 1, 2])
+        >>> A @ [0.0, 2.0, 4.0]
+        array([0.25, 1.  , 4.  ])
     """
 
     dtype = np.dtype("float64")  # Long running sums lose too much in single precision.

@@ -27,6 +27,15 @@ class Kronecker(Operator):
     """The Kronecker product of dense matrices, which is never formed.
 
     `Kronecker(A, B) @ X` is `A @ X @ B.T`. Its SVD comes from those of the factors.
+
+    Args:
+        *factors: One matrix for each axis of the unknowns, in order.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> A, B, X = rng.random((5, 2)), rng.random((4, 3)), rng.random((2, 3))
+        >>> np.allclose(wp.operators.Kronecker(A, B) @ X, A @ X @ B.T)
+        True
     """
 
     def __init__(self, *factors: Any) -> None:

@@ -24,7 +24,20 @@ from .base import Operator
 
 
 class Matrix(Operator):
-    """A dense matrix, from any Array API library."""
+    """A dense matrix, from any Array API library.
+
+    Args:
+        entries: The matrix, with a row for each observation and a column for each unknown.
+        name: What an error message calls it.
+
+    Example:
+        Unlike an array, it takes a batch as rows.
+
+        >>> A = wp.operators.Matrix([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
+        >>> A @ [[1.0, 0.0, 0.0], [1.0, 1.0, 1.0]]
+        array([[ 1.,  4.],
+               [ 6., 15.]])
+    """
 
     dense = True
 
@@ -56,7 +69,18 @@ class Matrix(Operator):
 
 
 class Sparse(Operator):
-    """A SciPy sparse matrix. Its products run on the host."""
+    """A SciPy sparse matrix. Its products run on the host.
+
+    Args:
+        entries: The sparse matrix or array, in any format.
+        name: What an error message calls it.
+
+    Example:
+        >>> from scipy.sparse import diags_array
+        >>> differences = diags_array([-1.0, 1.0], offsets=[0, 1], shape=(3, 4))
+        >>> wp.operators.Sparse(differences) @ [1.0, 4.0, 9.0, 16.0]
+        array([3., 5., 7.])
+    """
 
     def __init__(self, entries: Any, name: str = "A") -> None:
         if entries.ndim != 2 or 0 in entries.shape:

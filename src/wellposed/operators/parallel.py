@@ -49,6 +49,14 @@ class ParallelBeam(Projection):
         spacing: The distance between cells.
         size: The image's side in pixels, by default `cells`.
         pixel: A pixel's side, by default `spacing`.
+
+    Example:
+        Every view holds the image's whole mass.
+
+        >>> A = wp.operators.ParallelBeam(np.deg2rad([0, 30, 90]), cells=32)
+        >>> image = np.pad(np.ones((10, 10)), 11)
+        >>> (A @ image).sum(axis=1).round()
+        array([100., 100., 100.])
     """
 
     def __init__(

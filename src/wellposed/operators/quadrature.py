@@ -45,6 +45,13 @@ class Quadrature(Matrix):
         domain: (a, b), the range of t.
         size: The number of nodes.
         volterra: True integrates only up to t = s, and never calls the kernel beyond.
+
+    Example:
+        The integral of s t f(t) from 0 to 1 is s / 3, for f(t) = t.
+
+        >>> A = wp.operators.Quadrature(lambda s, t: s * t, points=[3, 6], domain=(0, 1))
+        >>> (A @ A.nodes).round(3)
+        array([1., 2.])
     """
 
     def __init__(

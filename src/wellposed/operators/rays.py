@@ -28,6 +28,13 @@ class Rays(Projection):
         receivers: The other ends. They broadcast against `sources`, which gives the data's shape.
         shape: The image's rows and columns.
         pixel: A pixel's side.
+
+    Example:
+        Through an image of ones, each integral is the length of the ray inside it.
+
+        >>> A = wp.operators.Rays([[-9, 0], [0, -9]], [[9, 0], [0, 9]], shape=(4, 6))
+        >>> A @ np.ones((4, 6))
+        array([6., 4.])
     """
 
     def __init__(self, sources: Any, receivers: Any, shape: Shape, pixel: float = 1.0) -> None:
@@ -83,7 +90,23 @@ class Rays(Projection):
 
 
 class ParallelRays(Rays):
-    """`ParallelBeam` ray by ray: slower, but with no negative weights, as SIRT and counts need."""
+    """`ParallelBeam` ray by ray: slower, but with no negative weights, as SIRT and counts need.
+
+    Args:
+        radians: Each view's angle.
+        cells: The number of detector cells.
+        center: The cell index of the axis, by default (cells - 1) / 2.
+        spacing: The distance between cells.
+        size: The image's side in pixels, by default `cells`.
+        pixel: A pixel's side, by default `spacing`.
+
+    Example:
+        The view at angle zero sums each column.
+
+        >>> image = np.arange(9.0).reshape(3, 3)
+        >>> wp.operators.ParallelRays([0.0], cells=3) @ image
+        array([[ 9., 12., 15.]])
+    """
 
     def __init__(
         self,
@@ -100,10 +123,27 @@ class ParallelRays(Rays):
 
 
 class FanBeam(Rays):
-    """A point source and a flat detector, at the distances `source` and `detector` from the axis.
+    """A sinogram (angles, cells) of an image, from a point source and a flat detector.
 
-    A point falls at u (source + detector) / (source + v), with v = -x sin a + y cos a. `pixel`
-    defaults to `spacing` over the magnification. The rest is as for `ParallelBeam`.
+    A point falls at u (source + detector) / (source + v), with u = x cos a + y sin a and
+    v = -x sin a + y cos a. The image lies as for `ParallelBeam`.
+
+    Args:
+        radians: Each view's angle.
+        cells: The number of detector cells.
+        source: The distance from the axis to the source.
+        detector: The distance from the axis to the detector.
+        center: The cell index of the axis, by default (cells - 1) / 2.
+        spacing: The distance between cells.
+        size: The image's side in pixels, by default `cells`.
+        pixel: A pixel's side, by default `spacing` over the magnification.
+
+    Example:
+        The magnification is 2, so the image is 4.5 wide. The central ray crosses all of that.
+
+        >>> A = wp.operators.FanBeam([0.0], cells=9, source=50, detector=50)
+        >>> round(float((A @ np.ones((9, 9)))[0, 4]), 3)
+        4.5
     """
 
     def __init__(

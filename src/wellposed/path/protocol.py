@@ -9,16 +9,33 @@ from ..backend import Host
 
 
 class Choice(NamedTuple):
-    """A rule's verdict on the path that it has seen so far."""
+    """A rule's verdict on the path that it has seen so far.
+
+    A rule of your own may return a bare index. Return this instead to decide how far the run
+    looks. A member is one data set of the batch.
+
+    Attributes:
+        best: For each member, the index of the chosen candidate in `path.steps`.
+        settled: For each member, false to ask for a longer path.
+        criterion: The curve behind the choice, for plots, or a function that gives it.
+        until: For each member, the value of `path.clock` before which asking again is of no use.
+
+    Example:
+        Stop at the first step that has fitted ten directions of the data.
+
+        >>> def ten_directions(path):
+        ...     enough = path.dof >= 10
+        ...     return wp.Choice(enough.argmax(axis=1), settled=enough.any(axis=1))
+        >>> example = wp.problems.phillips(100)
+        >>> fit = wp.solve(example.A, example.y, stop=ten_directions)
+        >>> round(fit.path.dof[fit.path.iterations == fit.iterations].item())
+        10
+    """
 
     best: Host | int
-    """For each member, the index of the chosen candidate."""
     settled: Host | bool = True
-    """For each member, false to ask for a longer path."""
     criterion: Host | Callable[[], Host] | None = None
-    """The curve behind the choice, for plots, or a function that gives it."""
     until: Host | float = 0.0
-    """For each member, the clock before which asking again is of no use."""
 
 
 class Path(Protocol):

@@ -1,4 +1,13 @@
-"""The field's standard test problems, each with a known answer and seeded noise."""
+"""The field's standard test problems, each with a known answer and seeded noise.
+
+`PROBLEMS` holds every problem by name. All take `n` first, and the keywords `unknowns`, `level`
+and `seed`, and return an `Example`.
+
+Example:
+    >>> example = wp.problems.PROBLEMS["shaw"](200, unknowns=100)
+    >>> example.A.shape
+    (200, 100)
+"""
 
 from collections.abc import Callable
 
@@ -24,4 +33,3 @@ PROBLEMS: dict[str, Callable[..., Example]] = {
     make.__name__: make
     for make in (shaw, baart, phillips, gravity, heat, deriv2, foxgood, inverse_laplace, diagonal)
 }
-"""Every problem by name. All take `n` first, and the keywords `unknowns`, `level` and `seed`."""

@@ -11,19 +11,33 @@ from ..backend import Host, checks
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Example:
-    """y = A truth + noise, ready for `solve(example.A, example.y)`."""
+    """A problem whose answer is known: y = A truth + noise.
+
+    It is ready for `solve(example.A, example.y)`, where `y` is one seeded draw of the data.
+
+    Attributes:
+        A: A matrix, or an operator.
+        truth: The answer.
+        grid: Where the truth is sampled.
+        points: Where the data are observed.
+        clean: A truth: the data without noise.
+        noise: The standard deviation of one observation.
+        seed: The seed of the noise in `y` and `draws`.
+
+    Example:
+        >>> example = wp.problems.gravity(100, level=0.01)
+        >>> np.allclose(example.A @ example.truth, example.clean)
+        True
+        >>> bool(example.error(wp.solve(example.A, example.y).x) < 0.2)
+        True
+    """
 
     A: Any
-    """A matrix, or an operator."""
     truth: Host
     grid: Host
-    """Where the truth is sampled."""
     points: Host
-    """Where the data are observed."""
     clean: Host
-    """A truth."""
     noise: float
-    """The standard deviation of one observation."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -35,12 +49,37 @@ class Example:
         return np.asarray(self.draws(1)[0])
 
     def draws(self, count: int) -> Host:
-        """A batch of independent data sets, of which `y` is the first."""
+        """A batch of independent data sets, of which `y` is the first.
+
+        Args:
+            count: How many data sets.
+
+        Returns:
+            An array with one data set in each row. The same call gives the same numbers.
+
+        Example:
+            >>> example = wp.problems.shaw(64)
+            >>> batch = example.draws(10)
+            >>> batch.shape, np.array_equal(batch[0], example.y)
+            ((10, 64), True)
+        """
         shape = checks.whole(count, "count"), len(self.clean)
         return self.clean + self.noise * np.random.default_rng(self.seed).standard_normal(shape)
 
     def error(self, x: Any) -> Any:
-        """||x - truth|| / ||truth||, for one answer or for each of a batch."""
+        """The relative error, ||x - truth|| / ||truth||.
+
+        Args:
+            x: One answer, or a batch with answers along the last axis.
+
+        Returns:
+            A number for one answer, or an array with one for each of a batch.
+
+        Example:
+            >>> example = wp.problems.shaw()
+            >>> example.error([example.truth, 1.1 * example.truth, 0 * example.truth])
+            array([0. , 0.1, 1. ])
+        """
         answer = checks.numbers(x, "x")
         if answer.shape[-1:] != self.truth.shape:
             raise ValueError(f"x must end in an axis of {len(self.truth)}, not be {answer.shape}.")

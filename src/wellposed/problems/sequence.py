@@ -34,6 +34,14 @@ def diagonal(
         mu: The truth is (A*A)^mu w, and no smoother: see `theory.source_truth`.
         rho: The norm of w.
         sigma: The standard deviation of one of the n observations.
+
+    Returns:
+        An `Example`, whose `grid` and `points` are the ranks j.
+
+    Example:
+        >>> model = wp.problems.diagonal(10**6, unknowns=4, p=2, sigma=1)
+        >>> model.A.factors.round(3), model.noise
+        (array([1.   , 0.25 , 0.111, 0.062]), 0.001)
     """
     root = math.sqrt(checks.whole(n, "n"))
     rank = np.arange(1.0, (n if unknowns is None else checks.whole(unknowns, "unknowns")) + 1)

@@ -31,15 +31,17 @@ class Curves:
 
     The last axis follows `iterations`, and leading axes are the batch's. Where one data set's run
     looked less far than another's, its curves end in NaN.
+
+    Attributes:
+        iterations: The candidates k, as floats, since they can outgrow a machine integer.
+        criteria: Each rule's criterion, by name, in arbitrary units.
     """
 
     def __init__(self, solved: Solved) -> None:
         with solved.opened() as runs:
             self._solved, self._paths = solved, [explored(run, solved.plan) for run in runs]
             self.iterations: Host = np.unique(np.concatenate([p.steps for p in self._paths]))
-        """The candidates k, as floats, since they can outgrow a machine integer."""
         self.criteria: Mapping[str, Host] = _Criteria(self, rules_of(solved.plan))
-        """Each rule's criterion, by name, in arbitrary units."""
 
     def _joined(self, curve: Callable[[GrowingPath], Host | None]) -> Host:
         rows = []

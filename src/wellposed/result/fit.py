@@ -42,20 +42,35 @@ class View(NamedTuple):
 class Fit:
     """An answer, and how it was reached. Print it for a summary.
 
+    `solve` and every task return one. `x` is the answer, and `warnings` says what deserves a
+    second look. These and the other computed attributes each have their own entry below.
+
     For a batch, `iterations`, `status`, `noise` and their like are arrays of the batch's shape.
     What was not needed for the answer is computed when it is first read.
+
+    Attributes:
+        grid: Where a task's answer is sampled; None if it has no grid of its own.
+        details: What a task found on the way, such as a scan's axis.
+        labels: The task's names for the answer, the data and their axes.
+        call: The call that made it, with arrays and objects by name.
+
+    Example:
+        >>> example = wp.problems.phillips(200)
+        >>> fit = wp.solve(example.A, example.y)
+        >>> fit.x.shape, fit.method
+        ((200,), 'landweber')
+        >>> np.allclose(fit.fitted + fit.residual, example.y)
+        True
+        >>> bool(0.8 < fit.noise / example.noise < 1.2)
+        True
     """
 
     _solved: Solved
     _view: View = field(default_factory=View)
     grid: Any = None
-    """Where a task's answer is sampled; None if it has no grid of its own."""
     details: Mapping[str, Any] = field(default_factory=dict)
-    """What a task found on the way, such as a scan's axis."""
     labels: Labels = field(default_factory=Labels)
-    """The task's names for the answer, the data and their axes."""
     call: str = "wp.solve(A, y, ...)"
-    """The call that made it, with arrays and objects by name."""
 
     @property
     def _model(self) -> Model:
@@ -185,9 +200,23 @@ class Fit:
         return Uncertainty(self._solved, self._shown)
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
-        """(low, high) at each point, meant to hold the truth there with probability `level`.
+        """A band about the answer, meant to hold the truth at each point with probability `level`.
 
-        It allows for bias, the detail that the data could not give, as well as for noise.
+        It allows for bias, the detail that the data could not give, as well as for noise. It
+        stays within any bounds.
+
+        Args:
+            level: The probability, between 0 and 1.
+
+        Returns:
+            (low, high), each of the shape of `x`.
+
+        Example:
+            >>> example = wp.problems.gravity(100)
+            >>> low, high = wp.solve(example.A, example.y).interval(0.95)
+            >>> held = (low <= example.truth) & (example.truth <= high)
+            >>> bool(held.mean() > 0.8)
+            True
         """
         low, high = self._uncertainty.interval(self._solution, level)
         return self._answer(low), self._answer(high)
@@ -198,11 +227,45 @@ class Fit:
         return self._shown(self._uncertainty.noise_only())
 
     def functional(self, weights: Any, level: float = 0.95) -> Estimate:
-        """sum(weights * x) with its interval, such as a peak's area or a region's mean."""
+        """sum(weights * x) with its interval, such as a peak's area or a region's mean.
+
+        Args:
+            weights: An array that broadcasts to the shape of `x`.
+            level: The probability with which the interval is meant to hold the truth.
+
+        Returns:
+            An `Estimate`, with `value`, `low`, `high` and `noise_only_std`.
+
+        Example:
+            The area under the first half of the answer, which in truth is 3 / (2 pi).
+
+            >>> example = wp.problems.gravity(100)
+            >>> fit = wp.solve(example.A, example.y)
+            >>> area = fit.functional((example.grid < 0.5) / 100, level=0.999)
+            >>> bool(area.low < 3 / (2 * np.pi) < area.high)
+            True
+        """
         return self._uncertainty.functional(self._solution, weights, level)
 
     def resolution(self, point: int | tuple[int, ...]) -> Array:
-        """The resolution kernel: what becomes of a unit spike in the truth at `x[point]`."""
+        """The resolution kernel: what becomes of a unit spike in the truth at `x[point]`.
+
+        Its width is the size of the finest detail that the answer can show there.
+
+        Args:
+            point: The index of one entry of `x`. In a batch it names the data set too.
+
+        Returns:
+            An array of the shape of `x`.
+
+        Example:
+            The spike keeps its place and its sum, but is spread over its neighbours.
+
+            >>> example = wp.problems.gravity(100)
+            >>> kernel = wp.solve(example.A, example.y, stop=100).resolution(50)
+            >>> int(kernel.argmax()), round(float(kernel.sum()), 1), bool(kernel.max() < 0.1)
+            (50, 1.0, True)
+        """
         return self._uncertainty.resolution(point)
 
     @cached_property
@@ -216,7 +279,21 @@ class Fit:
         return tuple(summary.warnings(self))
 
     def choose(self, stop: str | Rule) -> Any:
-        """The step at which another rule would stop."""
+        """Find the step at which another rule would stop. The fit itself does not change.
+
+        Args:
+            stop: A rule, by name, as an object or as a function of a `Path`.
+
+        Returns:
+            The step k, which `at` takes; for a batch, an array of them.
+
+        Example:
+            >>> example = wp.problems.phillips(100)
+            >>> fit = wp.solve(example.A, example.y)
+            >>> other = wp.solve(example.A, example.y, stop="gcv")
+            >>> np.allclose(fit.at(fit.choose("gcv")), other.x)
+            True
+        """
         plan, steps = self._solved.plan, []
         rule = as_stop(stop, plan.method)
         with self._solved.opened() as runs:
@@ -226,7 +303,23 @@ class Fit:
         return self._model.layout.counts(np.concatenate(steps))
 
     def at(self, k: Any) -> Array:
-        """The iterate at step `k`; in a batch, one step for all or one for each."""
+        """The iterate at another step, before or past the stop.
+
+        Args:
+            k: The number of steps; in a batch, one for all or one for each.
+
+        Returns:
+            The answer at that step, in the shape and units of `x`.
+
+        Example:
+            Too few steps miss signal, and too many amplify noise.
+
+            >>> example = wp.problems.phillips(100)
+            >>> fit = wp.solve(example.A, example.y)
+            >>> early, late = example.error(fit.at(1)), example.error(fit.at(10**7))
+            >>> bool(early > example.error(fit.x) < late)
+            True
+        """
         steps = np.broadcast_to(k, self._model.layout.batch).ravel().astype(float)
         for count in np.unique(steps):
             check_count(int(count) if count % 1 == 0 else count, self._solved.plan.method, "k")
@@ -241,7 +334,23 @@ class Fit:
         return self._answer(joined(answers))
 
     def plot(self, *, band: bool | None = None, member: int | None = None) -> Figure:
-        """A pyplot figure of the answer, the fit and the stop. See `report` for the arguments."""
+        """Draw the answer, the fit to the data and the stop.
+
+        Args:
+            band: Whether to show the 95% band. By default only a small problem has it.
+            member: Which data set of a batch to show, from 0. By default the middle one.
+
+        Returns:
+            A pyplot figure. Show it with `plt.show()`, or keep it with `figure.savefig(...)`.
+
+        Example:
+            >>> import matplotlib.pyplot as plt
+            >>> example = wp.problems.shaw()
+            >>> figure = wp.solve(example.A, example.y).plot()
+            >>> figure.axes[0].get_title(loc="left")
+            'Answer'
+            >>> plt.close(figure)
+        """
         from ..report.figure import overview
 
         with self._solved.opened():
@@ -266,6 +375,19 @@ class Fit:
             notes: Lines to add, such as which columns were used.
             band: Whether to show the 95% band. By default only a small problem has it.
             member: Which data set of a batch to show, from 0. By default the middle one.
+
+        Returns:
+            None. The page is in the file.
+
+        Example:
+            >>> import pathlib, tempfile
+            >>> example = wp.problems.shaw()
+            >>> fit = wp.solve(example.A, example.y)
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     page = pathlib.Path(folder, "slit.html")
+            ...     fit.report(page, title="Two sources")
+            ...     "Two sources" in page.read_text("utf-8")
+            True
         """
         from ..report.page import write
 

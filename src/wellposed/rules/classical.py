@@ -99,6 +99,12 @@ class Discrepancy:
 
     Args:
         factor: The root mean square of the residual that is enough, over the noise level.
+
+    Example:
+        >>> example = wp.problems.phillips(100)
+        >>> fit = wp.solve(example.A, example.y, stop=wp.Discrepancy(1.1), noise=example.noise)
+        >>> bool(fit.misfit <= 1.1 * example.noise)
+        True
     """
 
     factor: float = 1.02

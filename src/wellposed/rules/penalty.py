@@ -27,12 +27,20 @@ class Penalty:
     """Minimise ||R_k (y - A x_k)||^2 + r noise^2 (1 + L_k) (T_k + S_k), the paper's rule (4.2).
 
     Choose it to reproduce the paper. It stops at once where the first iterates barely move.
+    `Path` defines R_k, T_k and S_k.
 
     Args:
         r: The penalty's factor, above 2.
         weights: L_k, as one number or one for each candidate. The default grows just quickly
             enough to keep the remainder C1 bounded, however many candidates there are.
         candidates: The steps to choose from. The default is four to each doubling of k.
+
+    Example:
+        >>> example = wp.problems.phillips(100)
+        >>> rule = wp.Penalty(r=2.5, candidates=[1, 10, 100, 1000])
+        >>> fit = wp.solve(example.A, example.y, stop=rule, noise=example.noise)
+        >>> fit.iterations in rule.candidates, bool(example.error(fit.x) < 0.2)
+        (True, True)
     """
 
     r: float = 3.0
@@ -89,7 +97,19 @@ class Lepski(Penalty):
 
     The paper's penalty in Goldenshluger and Lepski's comparison. Choose it for a guarantee: under
     Gaussian noise of known level it has an oracle inequality. It stops early, to be safe.
-    The arguments are `Penalty`'s.
+    As in `Penalty`, pen(k) = r noise^2 (1 + L_k) (T_k + S_k).
+
+    Args:
+        r: The penalty's factor, above 2.
+        weights: L_k, as one number or one for each candidate. The default keeps the remainder Z
+            of `theory.lepski_bound` bounded.
+        candidates: The steps to choose from. The default is four to each doubling of k.
+
+    Example:
+        >>> example = wp.problems.phillips(100)
+        >>> fit = wp.solve(example.A, example.y, stop=wp.Lepski(), noise=example.noise)
+        >>> bool(example.error(fit.x) < 0.2)
+        True
     """
 
     name: ClassVar[str] = "lepski"

@@ -69,12 +69,31 @@ class Selection:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FunctionFit(Fit):
-    """A fit that is also a function: `fit(points)` is the answer at any points of its domain."""
+    """A fit that is also a function: `fit(points)` is the answer at any points of its domain.
+
+    Attributes:
+        domain: (low, high), between which the answer is known.
+    """
 
     domain: tuple[float, float] = (-np.inf, np.inf)
 
     def __call__(self, points: Any) -> Array:
-        """The broken line through `grid` and `x`, at these points."""
+        """The broken line through `grid` and `x`, at these points.
+
+        Args:
+            points: A number or an array, within `domain`.
+
+        Returns:
+            The answer there, in the shape of `points`, with a batch's axes as in `x`.
+
+        Example:
+            The derivative of t^2 is 2t.
+
+            >>> t = np.linspace(0, 2, 100)
+            >>> y = t**2 + 0.001 * np.random.default_rng(0).standard_normal(100)
+            >>> wp.differentiate(t, y)([0.5, 1.25]).round(1)
+            array([1. , 2.5])
+        """
         at, (low, high) = to_host(checks.finite(points, "points")), self.domain
         if (outside := abs(at - (low + high) / 2) > (high - low) * (0.5 + 1e-6)).any():
             raise ValueError(

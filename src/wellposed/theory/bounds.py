@@ -16,6 +16,24 @@ def source_bound(path: ExactPath, smoothness: Smoothness, noise: float, rho: flo
 
     It holds for every fixed filter, and some truth attains it. With a basis, the source
     condition must refer to the projected operator; otherwise see `projection_bound`.
+
+    Args:
+        path: From `exact_path`.
+        smoothness: The source condition, truth = eta(A*A) w: the exponent mu of
+            eta(lambda) = lambda^mu, or any function eta of the eigenvalues of A*A.
+        noise: The standard deviation of one observation.
+        rho: The bound on ||w||.
+
+    Returns:
+        A `Risk` that bounds the squared bias and the variance at each step.
+
+    Example:
+        >>> model = wp.problems.diagonal(p=1, mu=0.5)
+        >>> path = wp.theory.exact_path(model.A, k=[1, 10, 100, 1000])
+        >>> risk = wp.theory.exact_risk(path, model.truth, model.noise)
+        >>> bound = wp.theory.source_bound(path, smoothness=0.5, noise=model.noise)
+        >>> bool(np.all(risk.total <= bound.total))
+        True
     """
     omega = (source_function(smoothness, path.eigenvalues) * path.remaining).max(axis=1)
     return Risk((checks.positive(rho, "rho") * omega) ** 2, noise_variance(noise) * path.variance)
@@ -26,6 +44,24 @@ def time_bound(path: ExactPath, smoothness: Smoothness, noise: float, rho: float
 
     For a power, omega = (mu / (e t))^mu; for a function, max eta(lambda) exp(-t lambda).
     The filter must be admissible.
+
+    Args:
+        path: From `exact_path`.
+        smoothness: The source condition, truth = eta(A*A) w: the exponent mu of
+            eta(lambda) = lambda^mu, or any function eta of the eigenvalues of A*A.
+        noise: The standard deviation of one observation.
+        rho: The bound on ||w||.
+
+    Returns:
+        A `Risk` that bounds the squared bias and the variance at each step.
+
+    Example:
+        For mu = 1/2, the bound on the squared bias falls as 1 / t.
+
+        >>> path = wp.theory.exact_path([1.0, 0.1, 0.01], k=[1, 10, 100])
+        >>> bound = wp.theory.time_bound(path, smoothness=0.5, noise=0.01)
+        >>> np.allclose(bound.squared_bias, 1 / (2 * np.e * path.time))
+        True
     """
     require(path, "admissible")
     if callable(smoothness):
@@ -43,6 +79,25 @@ def decay_bound(
 
     b is the least number with lambda_j <= b j^(-2p). Where that is an equality for every j,
     T_k <= 4p / (4p^2 - 1) b^(1/2p) t^(1 + 1/2p) + t too, and the smaller bound is taken.
+
+    Args:
+        path: From `exact_path`. Its filter must be admissible.
+        p: The decay of the singular values, j^-p. It must be above 1/2.
+        smoothness: The source condition, truth = eta(A*A) w: the exponent mu of
+            eta(lambda) = lambda^mu, or any function eta of the eigenvalues of A*A.
+        noise: The standard deviation of one observation.
+        rho: The bound on ||w||.
+
+    Returns:
+        A `Risk` that bounds the squared bias and the variance at each step.
+
+    Example:
+        >>> model = wp.problems.diagonal(p=1, mu=0.5)
+        >>> path = wp.theory.exact_path(model.A, k=[1, 10, 100, 1000])
+        >>> risk = wp.theory.exact_risk(path, model.truth, model.noise)
+        >>> bound = wp.theory.decay_bound(path, p=1, smoothness=0.5, noise=model.noise)
+        >>> bool(np.all(risk.total <= bound.total))
+        True
     """
     lam, t = path.eigenvalues, path.time
     squared_bias, scale = time_bound(path, smoothness, noise, rho).squared_bias, decay_scale(lam, p)

@@ -15,25 +15,46 @@ class Conditions(NamedTuple):
 
     By Theorem 3.2, noise-free iterates converge if `constant` stays bounded and `remaining` tends
     to zero as k grows. A finite path is evidence of those limits, and no proof.
+
+    Attributes:
+        constant: The largest |g|: the C of Theorem 3.2.
+        remaining: The largest |1 - g| at each step.
+        shrinking: Whether 0 <= g <= 1.
+        increasing: Whether g never falls as k grows.
+        admissible: Whether 0 <= 1 - g <= exp(-t lambda) and Q_k <= t, for t = Q_k(0). The
+            hypotheses of Theorem 3.5 imply it, and so do steps of at most 1 / ||A||^2.
+
+    Example:
+        >>> conditions = wp.theory.filter_conditions(wp.theory.exact_path([1.0], k=[1, 2, 3]))
+        >>> conditions.remaining, conditions.admissible
+        (array([0.5  , 0.25 , 0.125]), True)
     """
 
     constant: float
-    """The largest |g|: the C of Theorem 3.2."""
     remaining: Host
-    """The largest |1 - g| at each step."""
     shrinking: bool
-    """Whether 0 <= g <= 1."""
     increasing: bool
-    """Whether g never falls as k grows."""
     admissible: bool
-    """Whether 0 <= 1 - g <= exp(-t lambda) and Q_k <= t, for t = Q_k(0).
-
-    The hypotheses of Theorem 3.5 imply it, and so do steps of at most 1 / ||A||^2.
-    """
 
 
 def filter_conditions(path: ExactPath) -> Conditions:
-    """Which of the theorems' hypotheses a filter meets."""
+    """Which of the theorems' hypotheses a filter meets.
+
+    Args:
+        path: From `exact_path`.
+
+    Returns:
+        The `Conditions` at the path's steps and eigenvalues.
+
+    Example:
+        A step above 1 / ||A||^2 overshoots, so the bounds that need a shrinking filter refuse it.
+
+        >>> for step in (0.5, 1.5):
+        ...     path = wp.theory.exact_path([1.0, 0.1], [1, 2, 3], wp.Landweber(step))
+        ...     print(step, wp.theory.filter_conditions(path).shrinking)
+        0.5 True
+        1.5 False
+    """
     g, t = path.factors, path.time[:, None]
     shrinking = bool(g.min() >= -ROUNDING and g.max() <= 1 + ROUNDING)
     admissible = (

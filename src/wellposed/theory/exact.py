@@ -12,7 +12,21 @@ from .singular import SingularSystem, singular_system
 
 
 class Risk(NamedTuple):
-    """The two parts of the mean squared error at each step, or bounds on them."""
+    """The two parts of the mean squared error at each step, or bounds on them.
+
+    Attributes:
+        squared_bias: The squared error of the iterate from data without noise.
+        variance: What the noise adds to that, on average. `total` is the sum of the two.
+
+    Example:
+        More steps trade bias for variance.
+
+        >>> model = wp.problems.diagonal(p=1, mu=0.5)
+        >>> path = wp.theory.exact_path(model.A, k=[1, 10, 100, 1000])
+        >>> risk = wp.theory.exact_risk(path, model.truth, model.noise)
+        >>> bool(np.all(np.diff(risk.squared_bias) < 0)), bool(np.all(np.diff(risk.variance) > 0))
+        (True, True)
+    """
 
     squared_bias: Host
     variance: Host
@@ -25,14 +39,27 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ExactPath:
-    """All that a method's iterates owe to the operator alone. Arrays run over `steps` first."""
+    """All that a method's iterates owe to the operator alone. Arrays run over `steps` first.
+
+    `exact_path` makes one. `eigenvalues`, `factors`, `remaining`, `variance` and `peak_variance`
+    are computed from these attributes, and each has its own entry below.
+
+    Attributes:
+        system: The operator's non-zero singular values, and their directions.
+        steps: The numbers of steps k, increasing.
+        Q: Q_k at each eigenvalue.
+        time: t = Q_k(0): the sum of the steps, for an iteration.
+
+    Example:
+        >>> path = wp.theory.exact_path([1.0, 0.5], k=[1, 2, 4], method=wp.Landweber(step=0.5))
+        >>> path.eigenvalues, path.time, path.Q.shape
+        (array([1.  , 0.25]), array([0.5, 1. , 2. ]), (3, 2))
+    """
 
     system: SingularSystem
     steps: Host
     Q: Host
-    """Q_k at each eigenvalue."""
     time: Host
-    """t = Q_k(0): the sum of the steps, for an iteration."""
 
     @cached_property
     def eigenvalues(self) -> Host:
@@ -69,6 +96,16 @@ def exact_path(A: Any, k: Any, method: str | Method = "landweber", basis: Any = 
         k: One number of steps, or several that increase.
         method: Any whose filter does not depend on the data.
         basis: As `solve` takes it. The path is then that of the projected operator A_m.
+
+    Returns:
+        An `ExactPath`.
+
+    Example:
+        The share of each direction that Landweber has recovered after 10 and 1,000 steps.
+
+        >>> wp.theory.exact_path([1.0, 0.1, 0.01], k=[10, 1000]).factors.round(2)
+        array([[1.  , 0.05, 0.  ],
+               [1.  , 0.99, 0.05]])
     """
     chosen, steps = as_method(method), checks.real_vector(k, "k")
     if not isinstance(chosen, Linear) or chosen.adaptive:
@@ -102,6 +139,24 @@ def exact_risk(path: ExactPath, truth: Any, noise: float) -> Risk:
 
     It is exact for any uncorrelated noise of standard deviation `noise`. For a run with a start,
     pass the truth less the start.
+
+    Args:
+        path: From `exact_path`.
+        truth: The true answer, in the shape that A takes.
+        noise: The standard deviation of one observation.
+
+    Returns:
+        The `Risk` at each of the path's steps.
+
+    Example:
+        It agrees with a simulation.
+
+        >>> model = wp.problems.diagonal()
+        >>> path = wp.theory.exact_path(model.A, k=500)
+        >>> risk = wp.theory.exact_risk(path, model.truth, model.noise)
+        >>> errors = wp.solve(model.A, model.draws(200), stop=500).x - model.truth
+        >>> np.allclose((errors**2).sum(axis=1).mean(), risk.total, rtol=0.1)
+        True
     """
     energy = np.abs(path.system.coefficients(truth)) ** 2
     return Risk(path.remaining**2 @ energy, noise_variance(noise) * path.variance)

@@ -21,9 +21,20 @@ _LARGEST_DENSE = 2048
 class Differences:
     """Penalise differences of this order along each axis of the answer's grid.
 
+    Pass it as `smooth`. Without a shape it is the same as `smooth=order`.
+
     Args:
-        order: 1 leaves a constant free, and 2 a straight line along each axis too.
+        order: 1, 2 or 3. 1 leaves a constant free, and 2 a straight line along each axis too.
         shape: The grid's shape, if the operator sees the answer as a flat vector.
+
+    Example:
+        Fill in an 8 x 8 ramp from every third pixel, through a matrix that takes flat vectors.
+
+        >>> ramp = np.add.outer(np.arange(8.0), np.arange(8.0)).ravel()
+        >>> A = np.eye(64)[::3]
+        >>> fit = wp.solve(A, A @ ramp, smooth=wp.Differences(2, shape=(8, 8)))
+        >>> np.allclose(fit.x, ramp, atol=0.01)
+        True
     """
 
     order: int

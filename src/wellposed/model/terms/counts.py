@@ -21,7 +21,23 @@ _REFUSALS = {
 
 @dataclass(frozen=True, eq=False)
 class Poisson:
-    """The data are counts, with mean A x + background."""
+    """The data are counts, with mean A x + background. Pass it as `noise`.
+
+    Neither the counts nor the operator's entries may be negative, so give a background here
+    rather than subtracting it. The answer is never negative.
+
+    Args:
+        background: The mean count with no signal: a number, or one for each observation.
+
+    Example:
+        The answer holds the signal's total, without the background's.
+
+        >>> example = wp.problems.phillips(100)
+        >>> counts = np.random.default_rng(0).poisson(50 * example.clean + 40)
+        >>> fit = wp.solve(example.A, counts, noise=wp.Poisson(background=40))
+        >>> np.allclose(fit.x.sum(), 50 * example.truth.sum(), rtol=0.1)
+        True
+    """
 
     background: Any = 0.0
 

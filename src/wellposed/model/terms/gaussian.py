@@ -19,14 +19,43 @@ _GIVEN = "given deviations"
 
 @dataclass(frozen=True, eq=False)
 class Relative:
-    """Standard deviations that are known up to one factor, which `fit.noise` then estimates."""
+    """Standard deviations that are known up to one factor, which `fit.noise` then estimates.
+
+    Args:
+        sd: One positive number for each observation, in proportion to its standard deviation.
+
+    Example:
+        The noise grows fivefold along the data. Its level at the start, 0.02, is not stated.
+
+        >>> example, growth = wp.problems.gravity(200), np.linspace(1, 5, 200)
+        >>> y = example.clean + 0.02 * growth * np.random.default_rng(0).standard_normal(200)
+        >>> fit = wp.solve(example.A, y, noise=wp.Relative(growth))
+        >>> bool(0.015 < fit.noise < 0.025)
+        True
+    """
 
     sd: Any
 
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """The noise's covariance matrix, n x n, over one data set in row-major order."""
+    """Gaussian noise with a known covariance. Pass it as `noise`.
+
+    Args:
+        matrix: The covariance, n x n, over one data set in row-major order. It must be symmetric
+            and positive definite.
+
+    Example:
+        Neighbouring errors have a correlation of 0.8.
+
+        >>> example = wp.problems.phillips(100)
+        >>> lag = abs(np.arange(100) - np.arange(100)[:, None])
+        >>> C = example.noise**2 * 0.8**lag
+        >>> y = np.random.default_rng(0).multivariate_normal(example.clean, C, method="cholesky")
+        >>> fit = wp.solve(example.A, y, noise=wp.Covariance(C))
+        >>> bool(example.error(fit.x) < 0.2)
+        True
+    """
 
     matrix: Any
 

@@ -26,13 +26,26 @@ _KEPT_BYTES = 2**27
 
 
 class Estimate(NamedTuple):
-    """A number with its interval. For a batch, each field is an array."""
+    """A number with its interval, from `fit.functional`. For a batch, each field is an array.
+
+    Attributes:
+        value: sum(weights * x).
+        low: The interval's lower end. It allows for bias as well as for noise.
+        high: Its upper end.
+        noise_only_std: How much `value` would vary if the measurement were repeated. It leaves out
+            bias.
+
+    Example:
+        >>> example = wp.problems.gravity(100)
+        >>> mean = wp.solve(example.A, example.y).functional(np.full(100, 0.01))
+        >>> bool(mean.low < mean.value < mean.high), bool(abs(mean.value - 2 / np.pi) < 0.05)
+        (True, True)
+    """
 
     value: Any
     low: Any
     high: Any
     noise_only_std: Any
-    """How much `value` would vary if the measurement were repeated. It leaves out bias."""
 
 
 class Uncertainty:

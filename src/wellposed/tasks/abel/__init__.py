@@ -41,6 +41,19 @@ def abel(
             they are a half, whose axis is the higher end.
         spacing: The distance between columns.
         **options: See `Options`. For a profile, `smooth` defaults to "auto".
+
+    Returns:
+        A `Fit`, whose `x` is the slice.
+
+    Example:
+        The density exp(-r^2) has the projection sqrt(pi) exp(-x^2).
+
+        >>> x = np.linspace(-4, 4, 81)
+        >>> profile = np.sqrt(np.pi) * np.exp(-(x**2))
+        >>> profile += 0.005 * np.random.default_rng(0).standard_normal(81)
+        >>> fit = wp.abel(profile, spacing=0.1)
+        >>> round(fit.details["center"]), np.allclose(fit.x, np.exp(-(x**2)), atol=0.1)
+        (40, True)
     """
     stated = given(options)
     data = unmasked(image, "The image", stated)

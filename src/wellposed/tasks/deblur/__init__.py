@@ -75,6 +75,19 @@ def deblur(
             3 or 4 beyond the PSF's, and a fourth channel is alpha and passes through. None
             means that there are no colours.
         **options: See `Options`. `start` defaults to the picture, continued by its edges.
+
+    Returns:
+        A `Fit`, whose `x` is the sharpened picture.
+
+    Example:
+        >>> from scipy.ndimage import convolve
+        >>> scene = np.zeros((48, 48))
+        >>> scene[12:36, 16:20] = scene[12:36, 26:30] = 1
+        >>> psf = np.ones((5, 5)) / 25
+        >>> image = convolve(scene, psf) + np.random.default_rng(0).normal(0, 0.002, scene.shape)
+        >>> fit = wp.deblur(image, psf)
+        >>> bool(np.linalg.norm(fit.x - scene) < np.linalg.norm(image - scene) / 2)
+        True
     """
     stated = given(options)
     picture = unmasked(image, "The picture", stated)

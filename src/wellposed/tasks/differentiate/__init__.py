@@ -98,6 +98,16 @@ def differentiate(t: Any, y: Any, order: int = 1, **options: Unpack[Options]) ->
         order: 1 or 2.
         **options: See `Options`. `smooth`, `start` and `bounds` describe the derivative, so
             `bounds=(0, None)` says that y rises. `smooth` defaults to "auto".
+
+    Returns:
+        A `Fit` that can also be called, as the derivative.
+
+    Example:
+        >>> t = np.linspace(0, 6, 200)
+        >>> y = np.sin(t) + 0.01 * np.random.default_rng(0).standard_normal(200)
+        >>> fit = wp.differentiate(t, y)
+        >>> np.allclose(fit([1, 3, 5]), np.cos([1, 3, 5]), atol=0.1)
+        True
     """
     stated = smoothed(given(options))
     data, times = unmasked(y, "y", stated), checks.real_vector(t, "t")

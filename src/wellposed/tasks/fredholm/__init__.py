@@ -42,6 +42,18 @@ def fredholm(
         volterra: True integrates only from a to s.
         size: The number of points in `fit.grid`; by default n, kept between 256 and 1,024.
         **options: See `Options`. `smooth` defaults to "auto"; 0 gives the paper's iteration.
+
+    Returns:
+        A `Fit` that can also be called, as f.
+
+    Example:
+        The kernel min(s, t) takes f(t) = t to s / 2 - s^3 / 6.
+
+        >>> s = np.linspace(0, 1, 50)
+        >>> y = s / 2 - s**3 / 6 + 1e-4 * np.random.default_rng(0).standard_normal(50)
+        >>> fit = wp.fredholm(np.minimum, s, y, domain=(0, 1))
+        >>> np.allclose(fit([0.25, 0.5]), [0.25, 0.5], atol=0.05)
+        True
     """
     stated = smoothed(given(options))
     data = unmasked(y, "y", stated)

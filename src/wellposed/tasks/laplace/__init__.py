@@ -101,6 +101,18 @@ def laplace(
             first time on. Its own background is removed.
         shift: The time by which the signal lags the response. By default it is estimated.
         **options: See `Options`. `bounds` defaults to (0, None).
+
+    Returns:
+        A `Fit`, whose `x` has an amplitude for each time constant in `grid`.
+
+    Example:
+        One decay, with an amplitude of 3 and a time constant of 0.1.
+
+        >>> t = np.linspace(0.002, 1, 300)
+        >>> y = 3 * np.exp(-t / 0.1) + 0.01 * np.random.default_rng(0).standard_normal(300)
+        >>> fit = wp.laplace(t, y)
+        >>> round(float(fit.x.sum())), round(float(fit.grid[fit.x.argmax()]), 1)
+        (3, 0.1)
     """
     stated, details = given(options), dict[str, Any]()
     data, counts, pulse = unmasked(y, "y", stated), is_counts(stated), None

@@ -19,8 +19,21 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
             sets, each with its own stop. Columns, as `lstsq` takes them, come back as columns.
         **options: See `Options`.
 
+    Returns:
+        A `Fit`, whose `x` is the answer.
+
     Raises:
         ValueError: The input is bad; the message says where, and what to change.
+
+    Example:
+        With 1% of noise, solving the equations outright is useless. Stopping early is not.
+
+        >>> example = wp.problems.phillips(100)
+        >>> bool(example.error(np.linalg.solve(example.A, example.y)) > 100)
+        True
+        >>> fit = wp.solve(example.A, example.y)
+        >>> bool(example.error(fit.x) < 0.1)
+        True
     """
     return Fit(solved(A, y, given(options)))
 

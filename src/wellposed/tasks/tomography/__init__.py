@@ -137,6 +137,18 @@ def tomography(
         flat: The counts with no object: a number, a frame, or frames along a first axis.
         dark: The counts with no beam, likewise.
         **options: See `Options`. With `flat`, noise="poisson" weighs each ray by its counts.
+
+    Returns:
+        A `Fit`, whose `x` is the slice, or the stack of slices.
+
+    Example:
+        A disc of radius 10 and attenuation 1. From every side, its line integrals are its chords.
+
+        >>> chords = 2 * np.sqrt(np.maximum(10**2 - (np.arange(32) - 15.5) ** 2, 0))
+        >>> sinogram = chords + 0.1 * np.random.default_rng(0).standard_normal((45, 32))
+        >>> fit = wp.tomography(sinogram, degrees=np.arange(0, 180, 4))
+        >>> fit.x.shape, bool(abs(fit.x[12:20, 12:20].mean() - 1) < 0.1)
+        ((32, 32), True)
     """
     stated = given(options)
     shape = tuple(checks.numbers(sinogram, "The sinogram").shape)

@@ -39,6 +39,20 @@ def traveltime(
         pixel: A pixel's side. By default there are about two pixels for each ray.
         **options: See `Options`. `smooth` defaults to 1, and `start` to the uniform slowness
             that the times suggest.
+
+    Returns:
+        A `Fit`, whose `x` is the slowness, with rows along y and columns along x.
+
+    Example:
+        Two boreholes, 10 m apart, in rock with a speed of 2,000 m/s.
+
+        >>> sources = np.column_stack([np.zeros(8), np.arange(8.0)])
+        >>> receivers = sources + [10, 0]
+        >>> times = np.linalg.norm(sources[:, None] - receivers, axis=-1) / 2000
+        >>> times += 1e-6 * np.random.default_rng(0).standard_normal((8, 8))
+        >>> fit = wp.traveltime(sources, receivers, times)
+        >>> np.allclose(1 / fit.x, 2000, rtol=0.02)
+        True
     """
     stated = given(options)
     data = unmasked(times, "times", stated)
