@@ -100,15 +100,15 @@ def test_an_unreachable_noise_level_is_reported(stop):
 
 def test_a_residual_that_holds_signal_is_reported(case):
     fit = wp.solve(case.A, case.y, stop="discrepancy", noise=20 * case.sigma)
-    assert "far from white" in fit.warnings[0]
+    assert "far above the noise" in fit.warnings[0]
 
 
 def test_a_warning_names_the_data_set_that_the_operator_cannot_explain():
     example = wp.problems.shaw(256)
     data = example.draws(3)
-    data[1] += 3 * example.noise * np.sin(np.arange(256) / 2)
+    data[1] += 30 * example.noise * np.sin(np.arange(256) / 2)
     (warning,) = wp.solve(example.A, data).warnings
-    assert "far from white in 1 of 3 data sets (first: 1)" in warning
+    assert "far above the noise in 1 of 3 data sets (first: 1)" in warning
 
 
 @pytest.mark.parametrize("name", wp.problems.PROBLEMS)

@@ -69,6 +69,7 @@ def keywords(options: Solving, sources: Sources, job: Job) -> dict[str, Any]:
         "smooth": smooth,
         "start": sources.value("start", options.start),
         "basis": basis,
+        "outliers": options.outliers,
         "max_steps": options.max_steps,
     }
     return {name: value for name, value in given.items() if value is not None}

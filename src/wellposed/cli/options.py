@@ -85,6 +85,14 @@ class Solving:
         str | None,
         option("FILE|nan", "Leave out values where FILE is not zero, or an array's NaNs."),
     ] = None
+    outliers: Annotated[
+        bool | None,
+        Option(
+            "--outliers/--no-outliers",
+            help="Whether to find gross errors and leave them out, as the default stop does.",
+            show_default=False,
+        ),
+    ] = None
     bounds: Annotated[
         str | None, option("LOW,HIGH", "Limits on the answer. Either may be none, as in 0,none.")
     ] = None

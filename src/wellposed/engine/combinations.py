@@ -1,8 +1,13 @@
 """Which options go together. One that cannot take effect is refused, never ignored."""
 
+from typing import Any
+
+import numpy as np
+
 from ..methods import METHODS, SIRT, Cimmino, Landweber, Method, Nesterov, Proximal, RichardsonLucy
 from ..model import Model
 from ..model.terms import Correlated
+from ..rules import Rule, auto
 
 
 def method_for(model: Model, asked: Method | None) -> Method:
@@ -37,3 +42,23 @@ def method_for(model: Model, asked: Method | None) -> Method:
         if refused:
             raise ValueError(message)
     return method
+
+
+def is_separable(model: Model) -> bool:
+    """Whether its observations can be judged one by one."""
+    return model.basis is None and not isinstance(model.term, Correlated)
+
+
+def seeks_outliers(model: Model, stop: Rule | int, asked: Any) -> bool:
+    """Whether gross errors are to be left out: as was asked, or else under the default stop."""
+    if asked is None:
+        return stop is auto and is_separable(model)
+    if not isinstance(asked, bool | np.bool_):
+        raise ValueError(
+            "outliers must be True or False. To leave out values of your choice, use ignore."
+        )
+    if asked and not is_separable(model):
+        raise ValueError(
+            "outliers=True judges single observations, which a basis or a covariance mixes."
+        )
+    return bool(asked)

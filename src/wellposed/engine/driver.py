@@ -49,6 +49,7 @@ class Plan:
     method: Method
     stop: Rule | int
     max_steps: float = math.inf
+    outliers: bool = False
 
 
 class Run(NamedTuple, Generic[P]):
@@ -57,10 +58,16 @@ class Run(NamedTuple, Generic[P]):
     path: P
     steps: Host
     status: Host
+    outliers: Host | None = None
+    """What was left out as gross errors, for all of them: (1, *codomain)."""
 
     def at_stop(self, curve: Host) -> Host:
         """Each member's value of one of the path's curves, where it stopped."""
         return at(curve, np.searchsorted(self.path.steps[:-1], self.steps))
+
+
+Solution = tuple[Array, Run[GrowingPath]]
+"""A group's answers, and how it stopped."""
 
 
 def verdict(rule: Rule, path: GrowingPath) -> Choice:
@@ -126,9 +133,7 @@ def through(path: GrowingPath, steps: Host) -> GrowingPath:
     return path
 
 
-def finish(
-    path: GrowingPath, plan: Plan, report: Report = silent
-) -> tuple[Array, Run[GrowingPath]]:
+def finish(path: GrowingPath, plan: Plan, report: Report = silent) -> Solution:
     """Find the stop on one path, and the iterate there."""
     ending = search(path, plan.stop, plan.max_steps, report)
     path, resolved = ending.path.refined(ending.steps, report)
@@ -137,19 +142,17 @@ def finish(
     return path.iterate(ending.steps), ending._replace(path=path)
 
 
-def run(
-    paths: Iterable[GrowingPath], plan: Plan, report: Reporter
-) -> tuple[list[Array], list[Run[GrowingPath]]]:
-    """Solve for every data set: each group's answers, and how it stopped."""
+def run(paths: Iterable[GrowingPath], plan: Plan, report: Reporter) -> list[Solution]:
+    """Solve for every data set."""
 
-    def solved(path: GrowingPath) -> tuple[Array, Run[GrowingPath]]:
+    def solved(path: GrowingPath) -> Solution:
         x, ending = finish(path, plan, report)
         report.finished += path.members
         report(ending.path)
         path.release()
         return x, ending
 
-    found: list[tuple[Array, Run[GrowingPath]]] = []
+    found: list[Solution] = []
     ours = isinstance(plan.stop, int) or plan.stop in RULES.values()
     for together, group in itertools.groupby(
         paths, lambda path: path.light and ours and report.idle
@@ -157,4 +160,4 @@ def run(
         while some := list(itertools.islice(group, _SIDE_BY_SIDE if together else 1)):
             with threads.plain_blas(when=len(some) > 1):
                 found += threads.spread(solved, some)
-    return [x for x, _ in found], [ending for _, ending in found]
+    return found

@@ -18,9 +18,9 @@ from ..path import SpectralPath
 from ..path.counts import CountsPath
 from ..path.proximal import ProximalPath
 from ..path.trajectory import Trajectory
-from ..rules import auto, converged
+from ..rules import converged
 from ..spectrum.reduction import low_rank
-from .driver import Plan, search
+from .driver import Plan
 
 
 def _runs(
@@ -48,19 +48,9 @@ def _iteration(free: SpectralPath, plan: Plan) -> Iteration:
 
 def proximal(free: SpectralPath, plan: Plan) -> ProximalPath:
     """The path under the model's prior, given Landweber's path without it."""
-
-    @cache
-    def stop() -> tuple[Host, Host, Host]:
-        run, stated = search(free, auto, math.inf), free.form.noise
-        dof = run.at_stop(run.path.dof)
-        # What the fit leaves counts as noise here, since it holds the model's error too.
-        left = run.at_stop(run.path.residual) / np.maximum(free.observations - dof, 1)
-        variance = left if stated is None else np.maximum(left, stated**2)
-        return run.at_stop(run.path.clock), variance, dof
-
     iteration, least = _iteration(free, plan), 100 * epsilon(free.form.data) ** 0.75
-    runs = _runs(iteration, lambda: np.maximum(0.3 * stop()[1] ** 0.5, least), plan)
-    return ProximalPath(free.form, iteration, *runs, plan.max_steps, spectral=free, free_stop=stop)
+    runs = _runs(iteration, lambda: np.maximum(0.3 * free.pilot.variance**0.5, least), plan)
+    return ProximalPath(free.form, iteration, *runs, plan.max_steps, spectral=free)
 
 
 def counted(model: Model, method: RichardsonLucy, plan: Plan) -> CountsPath:

@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
         noise: By default it is estimated. Or one standard deviation; one for each observation;
             `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`.
         ignore: True where an observation is left out. A masked array does the same.
+        outliers: Whether to find gross errors and leave them out. By default they are, under the
+            default stop. `fit.outliers` shows them.
         bounds: (low, high) for the answer, each None, a number or an array.
         smooth: Penalise roughness: an order of differences, "auto", `Differences`, or a matrix.
         start: The first iterate: a number or an array. Zero by default.
@@ -51,6 +53,7 @@ class Options(TypedDict, total=False):
     stop: str | int | Rule | None
     noise: Any
     ignore: Any
+    outliers: bool | None
     bounds: tuple[Any, Any] | None
     smooth: Any
     start: Any

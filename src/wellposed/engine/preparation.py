@@ -7,9 +7,11 @@ from dataclasses import replace
 from ..methods import Landweber, Linear, Proximal, RichardsonLucy
 from ..model import Model, Standard
 from ..model.bases import Basis
+from ..model.units import in_one_unit
 from ..path import GrowingPath, SpectralPath
 from ..path.clipped import ClippedPath
 from ..path.spectral import filtered
+from ..rules import auto, converged
 from .driver import Plan
 from .nonlinear import counted, proximal
 from .projection import projected
@@ -35,7 +37,9 @@ def _filtered(form: Standard, plan: Plan) -> Iterator[SpectralPath]:
     assert isinstance(method, Linear)
     # A count of polynomial steps is the one job that an SVD would not speed up.
     brief = isinstance(plan.stop, int) and math.isfinite(method.degrees(plan.stop)[1])
-    return filtered(form, method, plan.max_steps, traces=not brief or form.projector is not None)
+    found = filtered(form, method, plan.max_steps, traces=not brief or form.projector is not None)
+    plain = plan.stop is converged and form.reduce is None
+    return (replace(path, to_limit=True) for path in found) if plain else found
 
 
 def _smoothed(rough: Standard, found: Smoothed, plan: Plan) -> Iterator[SpectralPath]:
@@ -60,6 +64,8 @@ def paths(model: Model, plan: Plan) -> Iterator[GrowingPath]:
         form = Standard.of(group)
         if scaling := plan.method.scaling(form.operator, form.whitened):
             form = form.scaled(*scaling)
+        if group.own_units and plan.stop in (auto, converged):
+            form = in_one_unit(form, to_limit=plan.stop is converged)
         form = projected(form, plan)
         if group.smooth == "auto":
             found = best_order(form)

@@ -44,6 +44,11 @@ class Reporter:
         """Whether no one is listening."""
         return not self._listeners
 
+    def withdraw(self, count: int) -> bool:
+        """Count so many data sets as unsolved again, unless a listener has said to stop."""
+        self.finished -= count * (not self._stopped)
+        return not self._stopped
+
     def __call__(self, path: GrowingPath) -> bool:
         """Report this path, and say whether to stop."""
         if self._listeners and not self._stopped:
@@ -70,7 +75,7 @@ def bar(count: int | None) -> Iterator[Callable[[Progress], None]]:
             which = f"{news.finished} of {news.total} solved, " * (news.total > 1)
             display.update(
                 task,
-                description=f"{which}step {news.iterations:,}, residual {news.residual:.3g}",
+                description=f"{which}step {news.iterations:,.8g}, residual {news.residual:.3g}",
                 completed=news.finished + part,
                 total=news.total if count or news.total > 1 else None,
             )

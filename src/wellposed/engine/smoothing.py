@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..evidence import tuned
 from ..methods import Landweber
 from ..model import Model, Standard
 from ..model.priors.smoothness import Differences, Smoothness, smoothness
 from ..path import SpectralPath
-from ..path.advice import noise_level
 from ..path.spectral import filtered
 from ..rules import auto
 from .driver import Run, search
@@ -67,7 +67,7 @@ def under(form: Standard, smooth: Any, pilot: Run[SpectralPath] | None = None) -
 
 def _noise_at(run: Run[SpectralPath]) -> float:
     """The noise level that a pilot run shows, which is the last use of its vectors."""
-    level = float(noise_level(run.path)[0])
+    level = float(run.path.estimate_noise()[0])
     run.path.release()
     return level
 
@@ -90,8 +90,7 @@ def best_order(form: Standard) -> Smoothed | None:
 
     def risk(run: Run[SpectralPath]) -> float:
         dof = run.at_stop(run.path.dof)[0] + run.path.form.free
-        # Twice Mallows's charge, since the answer suffers more from noise than the fit does.
-        return float(run.at_stop(run.path.residual)[0] + 4 * variance * dof)
+        return float(run.at_stop(run.path.residual)[0] + 2 * tuned.CAUTION * variance * dof)
 
     if form.model.operator.needs_smoothness:
         rivals = rivals[1:] or rivals

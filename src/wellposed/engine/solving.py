@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,14 @@ import numpy as np
 from ..backend import Array, Host, checks, threads
 from ..methods import as_method
 from ..model import Model
+from ..model.repeats import redundant
 from ..path import GrowingPath
+from ..rules import auto
 from . import driver
-from .combinations import method_for
-from .driver import Plan, Run
+from .combinations import is_separable, method_for, seeks_outliers
+from .driver import Plan, Run, Solution
 from .options import as_stop
+from .outliers import Screening
 from .preparation import paths
 from .progress import Reporter, bar
 
@@ -32,7 +36,15 @@ class Solved:
         self.parts, self._runs = self._run(report)
 
     def _run(self, report: Reporter) -> tuple[list[Array], list[Run[GrowingPath]]]:
-        return driver.run(paths(self.model, self.plan), self.plan, report)
+        model, plan = self.model, self.plan
+
+        def solve(model: Model) -> list[Solution]:
+            return driver.run(paths(model, plan), plan, report)
+
+        if plan.stop is auto and is_separable(model) and model.term.quadratic:
+            model = model if (copies := redundant(model)) is None else model.without(copies)
+        found = (Screening(solve, report) if plan.outliers else solve)(model)
+        return [x for x, _ in found], [run for _, run in found]
 
     @contextmanager
     def opened(self) -> Iterator[list[Run[GrowingPath]]]:
@@ -54,13 +66,17 @@ class Solved:
         vars(self).update(state, _lock=threading.RLock())
 
 
-def solved(A: Any, y: Any, stated: Mapping[str, Any]) -> Solved:
-    """Check a caller's problem and the options that are set, and solve it."""
+def solved(A: Any, y: Any, stated: Mapping[str, Any], **known: Any) -> Solved:
+    """Check a caller's problem and the options that are set, and solve it.
+
+    `known` has the fields of the `Model` that only a task can give.
+    """
     asked = as_method(stated["method"]) if "method" in stated else None
     budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
-    model = Model.checked(A, y, stated)
+    model = replace(Model.checked(A, y, stated), **known)
     method = method_for(model, asked)
     stop = as_stop(stated.get("stop", 1 if method.length == 1 else "auto"), method)
+    plan = Plan(method, stop, budget, seeks_outliers(model, stop, stated.get("outliers")))
     listeners = [stated["callback"]] if "callback" in stated else []
     if not all(map(callable, listeners)):
         raise ValueError("callback must be a function, which is given a Progress.")
@@ -70,4 +86,4 @@ def solved(A: Any, y: Any, stated: Mapping[str, Any]) -> Solved:
             stack.enter_context(threads.plain_blas(when=True))
         if stated.get("progress"):
             listeners.append(stack.enter_context(bar(stop if isinstance(stop, int) else None)))
-        return Solved(model, Plan(method, stop, budget), Reporter(model.data.shape[0], listeners))
+        return Solved(model, plan, Reporter(model.data.shape[0], listeners))

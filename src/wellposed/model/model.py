@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from ..backend import (
     dtype_of,
     is_complex,
     is_foreign,
+    like,
     namespace,
     to_host,
 )
@@ -26,6 +27,9 @@ from .layout import Layout
 from .priors import Box, Prior
 from .priors.smoothness import as_smoothness
 from .terms import DataTerm, as_term
+
+Restart = Callable[[Array, Host], Array]
+"""Makes the start anew from a batch of data, less the observations that a mask marks."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ class Model:
     """What the proximal iteration enforces: the bounds."""
     smooth: Any = None
     """"auto", `Differences`, or a matrix."""
+    restart: Restart | None = None
+    """Given if the start is a copy of the data, noise and all."""
+    own_units: bool = False
+    """Whether each unknown may be in a unit of its own."""
 
     @classmethod
     def checked(cls, A: Any, y: Any, options: Mapping[str, Any]) -> Model:
@@ -95,6 +103,14 @@ class Model:
         """The data less their mean, with the noise made white; the members share a whitening."""
         mean = self.fitted(x)
         return self.term.whitened(self.data - mean, mean)
+
+    def without(self, mask: Host) -> Model:
+        """The same problem, less the observations that a mask of shape (1, *codomain) marks."""
+        weights = 1.0 * ~mask * (1 if self.term.weights is None else self.term.weights)
+        data = self.data * like(1.0 * ~mask, self.data)
+        unknown = np.broadcast_to(weights == 0, data.shape)
+        start = self.restart(data, unknown) if self.restart else self.start
+        return replace(self, data=data, term=replace(self.term, weights=weights), start=start)
 
     def members(self, which: slice) -> Model:
         """Some of the data sets."""

@@ -16,7 +16,7 @@ from ..operators.composition import IdentityLess
 from .model import Model
 from .priors import Prior
 from .priors.smoothness import Smoothness
-from .whiteness import noise_ceilings
+from .whiteness import roughness
 
 
 def _after(left: Operator | None, right: Operator | None) -> Operator | None:
@@ -51,8 +51,10 @@ class Standard:
     """The smoothness prior that `lift` stands for."""
     free: int = 0
     """The directions that a prior leaves unpenalised; `observations` does not count them."""
-    steep: bool = False
-    """Whether a prior sets the leading eigenvalues far apart."""
+    floor: float = 0.0
+    """The frequency under which a smoothness prior penalises all waves alike."""
+    regression: bool = False
+    """Whether the unknowns are in no order and share no unit, so that predictions judge them."""
     colour: Host | None = None
     """The noise's relative standard deviations, where a method's own scaling makes them unequal."""
 
@@ -122,7 +124,7 @@ class Standard:
             lift=Product(IdentityLess(Product(fit, A)), prior.lift),
             direct=_after(fit, self.reduce),
             free=rank,
-            steep=not prior.floor,
+            floor=prior.floor,
         )
 
     def again(self, whitened: Array) -> Standard:
@@ -153,21 +155,30 @@ class Standard:
         return squared_norms(y - P.adjoint(P.forward(y))) if P else np.zeros(y.shape[0])
 
     @cached_property
-    def _ceilings(self) -> Host:
-        y, weights = flat(self.whitened), self.model.term.weights
-        return noise_ceilings(y if weights is None else to_host(y)[:, weights[0].ravel() > 0])
-
-    @property
     def roughness(self) -> Host:
         """The variance of white noise whose second differences are as large as each member's."""
-        return np.asarray(self._ceilings[0])
+        y, weights = flat(self.whitened), self.model.term.weights
+        return roughness(y if weights is None else to_host(y)[:, weights[0].ravel() > 0])
 
-    @property
-    def ceiling(self) -> Host:
-        """An upper bound on each member's noise variance."""
-        # A picture's noise is so often correlated that its finest detail bounds nothing.
-        y = self.whitened
-        return np.full(y.shape[0], np.inf) if y.ndim > 2 else self._ceilings.min(axis=0)
+    @cached_property
+    def remainder(self) -> Host:
+        """Whether the start, or what smoothness leaves free, explains most of each data set."""
+        if self.model.restart or (self.model.start is None and not self.free):
+            return np.zeros(len(self.magnitude), bool)
+        y, W = self.model.data, self.model.term.whitener
+        size = magnitudes(y := W.forward(y) if W else y)
+        whole = np.sqrt(squared_norms(y / each(size, y))) * size
+        return np.asarray(2 * np.sqrt(self.energy) * self.magnitude < whole)
+
+    def stretch(self, ranks: Host) -> Host:
+        """||u||^2 over ||x||^2, up to a factor, in the singular directions with these ranks.
+
+        Differences of order m multiply the j-th wave on d axes by about j^(m / d).
+        """
+        order = getattr(self.smooth, "order", min(self.free, 2))
+        axes = max(sum(n > 1 for n in getattr(self.smooth, "shape", ())), 1)
+        waves = np.pi * ((ranks + self.free / 2) / self.model.operator.shape[1]) ** (1 / axes)
+        return np.asarray(waves ** (2 * order) + self.floor ** (2 * order))
 
     @cached_property
     def density(self) -> Density | None:

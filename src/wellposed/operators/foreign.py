@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..backend import Array, Shape, cast, checks, dtype_of, epsilon, is_complex, namespace, to_host
-from ..backend.batches import flat, magnitudes
+from ..backend.batches import flat, magnitudes, signs
 from .base import Operator
 
 
@@ -63,6 +63,19 @@ class Foreign(Operator):
         return xp.stack([apply(rows[i, :]) for i in range(rows.shape[0])])
 
 
+def adjoint_factor(operator: Operator, beside: Array) -> float | None:
+    """The constant by which the adjoint is too large, if it is plainly off by one."""
+    ratios = []
+    for seed in (1, 2):
+        x = 0.5 + signs((1, *operator.domain), beside, seed)
+        y = operator.forward(x)
+        unit = float(magnitudes(y)[0])
+        y, back = to_host(y / unit), to_host(operator.adjoint(y / unit) / unit)
+        ratios.append(np.vdot(back, to_host(x)).real / (np.vdot(y, y).real or np.inf))
+    factor = float(np.mean(ratios))
+    return factor if abs(factor - 1) > 0.02 and np.ptp(ratios) < 0.02 * abs(factor) else None
+
+
 def check_adjoint(operator: Operator, beside: Array) -> None:
     """Refuse an operator unless <A x, y> = <x, A* y> on a seeded pair, to within rounding.
 
@@ -106,6 +119,11 @@ def check_adjoint(operator: Operator, beside: Array) -> None:
     size = np.linalg.norm(Ax) + np.linalg.norm(Aty)
     single = epsilon(beside) > 1e-10 or np.finfo(operator.dtype).bits == 32
     if not abs(left - right) <= (1e-3 if single else 1e-5) * size:
+        if factor := adjoint_factor(operator, beside):
+            raise ValueError(
+                f"The operator's adjoint is wrong: rmatvec returns {factor:.6g} times the "
+                "conjugate transpose of matvec. Divide its result by that."
+            )
         raise ValueError(
             f"The operator's adjoint is wrong: <A x, y> and <x, A* y> differ by "
             f"{abs(left - right) / size:.2g} of their size. rmatvec must apply the conjugate "

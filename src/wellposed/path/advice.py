@@ -2,74 +2,140 @@
 
 from __future__ import annotations
 
-import math
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..backend import Host
-from ..spectrum.bands import Bands
-from .evidence import Evidence, noise_variance
-from .loss import log_errors
+from ..backend import Host, to_host
+from ..backend.batches import flat
+from ..evidence import Bands, Posterior, expected_log_error, tuned
+from ..model.whiteness import flat_level
 from .protocol import Choice, at, minimum
 
 if TYPE_CHECKING:
     from .spectral import SpectralPath
 
-_GLANCE, _LOOKAHEAD = 2.2, 7.0
 _PATIENCE = 600
+"""The most Golub-Kahan steps that are spent on looking for signal that has not shown."""
 
 
-def judge(path: SpectralPath, stated: Host | None) -> tuple[Choice, Evidence]:
-    """The default choice on a filter's path, and the evidence for it."""
-    spectrum, Q = path.spectrum, path.filtered.Q
-    evidence = Evidence.of(Bands.of(spectrum, path.observations), path.form.ceiling, stated)
-    powers = np.empty((2, *Q.shape))
-    np.square(np.multiply(spectrum.values, Q, out=powers[0]), out=powers[1])
-    # A filter that follows the data is weighed by each member's answer, and any other evenly.
-    adaptive = path.method.adaptive
-    weights = (spectrum.energy / spectrum.values + 1e-300)[:, None] if adaptive else spectrum.counts
-    criterion = partial(log_errors, evidence, evidence.bands.means(powers, weights))
-    near = evidence.apply(partial(criterion, whole=adaptive))
-    # A level floor in many data is plain to see, and then there is little need to look further.
-    plain = (evidence.white > 0.9) & (path.observations > 5000)
-    choice = minimum(path, near, np.where(plain, _GLANCE, _LOOKAHEAD))
-    if math.isfinite(spectrum.reach) and spectrum.depth < _PATIENCE:
-        # What is left may be far smoother than noise: signal that the spectrum has yet to reach.
-        ahead = spectrum.outside > 10 * path.observations * path.form.roughness
+class Pilot(NamedTuple):
+    """Landweber's path where the default stops it. Each field has a value for each member."""
+
+    level: Host
+    """The noise level that the data show."""
+    variance: Host
+    """Of what the fit leaves, which holds the model's error too; at least as is stated."""
+    clock: Host
+    dof: Host
+    norm: Host
+
+
+def posterior_of(path: SpectralPath) -> Posterior:
+    """What the path's spectrum says of signal and noise."""
+    bands = Bands.of(path.spectrum, path.observations, path.stretch)
+    bands = bands.before_start(path.scale.top()) if path.form.model.restart else bands
+    return Posterior.of(bands, path.form.noise, path.form.remainder)
+
+
+def _odds_of_exact(path: SpectralPath) -> Host | None:
+    """Only data with no observation to spare can be exact without showing it.
+
+    Noise is spread over the observations, while what exact data hold in the weaker half of the
+    directions lies at an edge or a cusp. The odds grow as that part gathers in a few places,
+    and as the operator's weakest direction nears its strongest.
+    """
+    form, spectrum, (bands, *_, blind) = path.form, path.spectrum, path.posterior
+    if form.noise is not None or not blind.any() or not path.converged:
+        return None
+    lam, ranks = spectrum.values[::-1], spectrum.counts.cumsum()[::-1]
+
+    def stronger(values: Host, _: Host) -> Host:
+        share: Host = np.exp(-((2 * np.interp(values, lam, ranks) / ranks[0]) ** 4))
+        return np.asarray(share[None] / values)
+
+    fitted = form.operator.forward(spectrum.synthesise(stronger)) / form.rescale
+    weaker = np.abs(to_host(flat(form.data - fitted))) ** 2 + 1e-30
+    if form.model.term.weights is not None:
+        weaker = weaker[:, form.model.term.weights[0].ravel() > 0]
+    usual = np.partition(weaker, middle := int(0.7 * weaker.shape[1]), axis=1)[:, middle]
+    gathered = np.log(weaker.mean(axis=1) / usual)  # Zero for Gaussian noise.
+    harmless = bands.gains[bands.within - 1] / bands.gains[0]
+    return np.asarray(blind * (tuned.EXACT * np.clip(gathered / 3, 0.1, 1) + harmless))
+
+
+def _naive(path: SpectralPath) -> Host:
+    """The squared coefficients of the least-squares answer."""
+    return np.asarray(path.spectrum.energy / (path.spectrum.values * path.stretch))
+
+
+def _fits_the_noise(path: SpectralPath) -> Host:
+    """Whether each step but the first leaves far less than the stated noise would."""
+    left = np.maximum(path.observations - 2 * path.dof + path.squared_dof, 0)
+    least = (tuned.STATED * path.noise) ** 2 * (left - np.sqrt(8 * left))
+    return np.asarray((path.residual < least) & (path.steps > path.steps[0]))
+
+
+def advised(path: SpectralPath) -> Choice:
+    """The step with the least expected logarithm of the error."""
+    spectrum = path.spectrum
+    if not spectrum.values.size:
+        return Choice(0)
+    passed = spectrum.values * path.filtered.Q
+    loss = expected_log_error(path.posterior, _naive(path), passed, _odds_of_exact(path))
+    if path.form.noise is not None:
+        loss = np.where(_fits_the_noise(path), np.inf, loss)
+    choice = minimum(path, loss, tuned.LOOKAHEAD)._replace(criterion=lambda: np.exp(loss))
+    if path.converged:  # Where stopping early gains under 1%, the system is solved.
+        solved = loss[:, -1] <= loss.min(axis=1) + 0.02
+        return choice._replace(best=np.where(solved, len(path.steps) - 1, choice.best))
+    if spectrum.beyond and spectrum.depth < _PATIENCE:
+        # What is left may be far stronger than the last bands, or far smoother than noise: signal
+        # that the spectrum has yet to reach.
+        bands = Bands.of(spectrum, path.observations, path.stretch)
+        last, before = bands.power[:, -1], bands.pooled(8)[0][:, :-1].min(axis=1, initial=np.inf)
+        large = last * bands.counts[-1] > 0.1 * path.form.energy
+        ahead = last > 10 * np.minimum(path.form.roughness, np.where(large, before, np.inf))
         until = np.where(ahead, np.maximum(choice.until, 8 * path.clock[:, -1]), choice.until)
-        choice = choice._replace(settled=choice.settled & ~ahead, until=until)
-    curve = partial(evidence.apply, partial(criterion, whole=True))
-    return choice._replace(criterion=lambda: np.exp(curve())), evidence
+        return choice._replace(settled=choice.settled & ~ahead, until=until)
+    return choice
 
 
-def noise_level(path: SpectralPath) -> Host:
-    """Each member's noise level, after looking further if the last bands still show signal."""
+def regret(path: SpectralPath, passed: Host) -> Host:
+    """How many times the least error is expected of each member's filter factors."""
+    naive, odds = _naive(path), _odds_of_exact(path)
+    own, others = (
+        expected_log_error(path.posterior, naive, factors, odds)
+        for factors in (passed[:, None], path.spectrum.values * path.filtered.Q)
+    )
+    return np.asarray(np.exp((own[:, 0] - others.min(axis=1)) / 2))
+
+
+def _level(path: SpectralPath) -> Host:
+    """The noise level. A slight blur has no weak directions to show it, but flat parts do."""
+    model, lam = path.form.model, path.spectrum.trace.nodes
+    if not model.restart or lam.min() < 0.2 * lam.max():
+        return path.posterior.level
+    weights = 1 if model.term.weights is None else model.term.weights
+    known = np.where(weights > 0, to_host(model.data) * weights, np.nan)
+    return np.asarray(flat_level(known) / path.form.magnitude)
+
+
+def piloted(path: SpectralPath) -> Pilot:
+    """Extend Landweber's path until the default settles. Each member keeps what it first had."""
     if not path.spectrum.values.size:
-        return np.asarray(np.sqrt(path.spectrum.outside / max(path.observations, 1)))
-    variance, waiting = np.zeros(path.members), np.ones(path.members, bool)
-    deepest = math.inf
-    while True:
-        choice, evidence = judge(path, None)
-        found = evidence.explanations()
-        # A member keeps its first estimate with enough path, as it would alone.
-        variance[waiting] = noise_variance(evidence.bands, found, path.form.ceiling)[waiting]
-        clear = (np.median(found.ratio[..., -2], axis=0) < 1 / 8) & (evidence.white > 0.9)
-        needed = np.where(clear, _LOOKAHEAD, 40) * at(path.clock, np.asarray(choice.best))
-        settled = np.asarray(choice.settled)
-        waiting &= (path.clock[0, -1] < needed) | ~settled
-        if settled.all():  # Looking on for the noise may not cost much more than the stop did.
-            deepest = min(deepest, max(1.25 * path.spectrum.depth, 150))
-        waiting &= path.spectrum.depth < deepest
-        seen, until = path, min(needed[waiting].max(initial=0), 4 * path.clock[0, -1])
-        while (
-            waiting.any()
-            and (path is seen or path.clock[0, -1] < until)
-            and (more := path.extend())
-        ):
-            path = more
-            if path.spectrum.depth >= deepest:
-                break
-        if path is seen:
-            return np.sqrt(variance)
+        left = path.spectrum.outside / max(path.observations, 1)
+        return Pilot(np.sqrt(left), left, *np.zeros((3, path.members)))
+    found, waiting = np.zeros((len(Pilot._fields), path.members)), np.ones(path.members, bool)
+    longer: SpectralPath | None = path
+    while longer:
+        path, (best, settled, *_) = longer, longer.advice
+        left = path.residual / np.maximum(path.observations - path.dof, 1)
+        if path.form.noise is not None:
+            left = np.maximum(left, path.form.noise[:, None] ** 2)
+        curves = (at(c, np.asarray(best)) for c in (left, path.clock, path.dof, path.norm))
+        found[:, waiting] = np.array([_level(path), *curves])[:, waiting]
+        waiting &= ~np.asarray(settled)
+        longer = path.extend() if waiting.any() else None
+    path.release()
+    return Pilot(*found)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..backend import Array, Host, cached_property, like, namespace, to_host
+from ..evidence import tuned
 from ..methods import Landweber
 from ..methods.iterations.base import Step
 from ..methods.iterations.counts import RichardsonLucyIteration
@@ -55,11 +56,14 @@ class CountsPath(SteppedPath):
 
     @cached_property
     def advice(self) -> Choice:
-        """The least unbiased estimate of the squared error in the counts' mean."""
-        # Near interpolation the risk is flat, and only the error grows: so freedom costs more.
-        charge = 2 + 0.5 * np.minimum(self.dof / self.observations, 1) ** 3
-        risk = self.residual + charge * self.scatter()[:, None] ** 2 * self.dof
-        return minimum(self, risk, lookahead=2.5)
+        """The least unbiased estimate of the error in the counts' mean, with a margin for chance.
+
+        That estimate wanders by about the root of the degrees of freedom as the clock runs on.
+        """
+        stretches = np.diff(np.log(self.clock), prepend=np.log(self.clock[:, :1]))
+        chance = np.cumsum(np.sqrt(self.dof.clip(0)) * stretches, axis=1)
+        charge = self.scatter()[:, None] ** 2 * (2 * self.dof + chance)
+        return minimum(self, self.residual + charge, tuned.LOOKAHEAD)
 
     def white(self, member: int, change: Array) -> Array:
         xp, y = namespace(change), self.form.model.data[member : member + 1, ...]

@@ -56,6 +56,11 @@ class GrowingPath(Path):
         """The caller's operator over the path's."""
         return self.form.gain
 
+    @property
+    def spare(self) -> float:
+        """The degrees of freedom of the noise's estimate, where that is a textbook's; else zero."""
+        return 0
+
     @abstractmethod
     def extend(self) -> Self | None:
         """A path with later candidates too; None if it is complete or the budget is spent."""

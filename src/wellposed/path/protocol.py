@@ -99,3 +99,16 @@ def minimum(path: Path, criterion: Host, lookahead: Host | float = 16) -> Choice
     best = np.argmin(criterion, axis=1)
     needed = lookahead * at(path.clock, best)
     return Choice(best, path.clock[:, -1] >= needed, criterion, until=needed)
+
+
+def first_minimum(path: Path, criterion: Host, lookahead: float, least: Host) -> Choice:
+    """The first minimum that stands until the clock is `lookahead` times as far, and at `least`.
+
+    Unlike the least so far, it does not depend on how often the rule is asked.
+    """
+    records = criterion == np.minimum.accumulate(criterion, axis=1)
+    leaders = np.maximum.accumulate(records * np.arange(criterion.shape[1]), axis=1)
+    needed = np.maximum(lookahead * path.clock[0, leaders], least[:, None])
+    stands = path.clock >= needed
+    seen = np.where(stands.any(axis=1), stands.argmax(axis=1), -1)
+    return Choice(at(leaders, seen), stands.any(axis=1), criterion, until=at(needed, seen))

@@ -1,17 +1,14 @@
 """The path within bounds."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..backend import Host, cached_property
-from .protocol import Choice, minimum
+from ..evidence import tuned
+from .protocol import Choice, first_minimum
 from .spectral import SpectralPath
 from .stepped import SteppedPath
-
-_EARLIEST, _SOON, _LATEST = 1.4, 4.0, 28.0
-_CHARGE = 4.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,8 +16,6 @@ class ProximalPath(SteppedPath):
     """A proximal iteration's path. The same problem without its prior tells the noise."""
 
     spectral: SpectralPath
-    free_stop: Callable[[], tuple[Host, Host, Host]]
-    """Gives each member's clock, noise variance and degrees of freedom where `spectral` stops."""
 
     @cached_property
     def noise(self) -> Host:
@@ -31,21 +26,15 @@ class ProximalPath(SteppedPath):
 
     @cached_property
     def advice(self) -> Choice:
-        """Somewhat after the stop without bounds, where a cautious estimate of the risk is least.
+        """The least risk, near the step that strikes the same balance as the stop without bounds.
 
-        Bounds regularise too, so their best time is later: how much, the residual tells.
+        Marginal likelihood is greatest where clock * variance = ||x||^2 / dof (MacKay), and bounds
+        change only the right side. The more directions are fitted, the more the risk can say.
         """
-        free, variance, dof = self.free_stop()
-        free, dof, clock = free[:, None], dof[:, None], self.clock
-        # The more directions are fitted, the less of the stop's time is chance.
-        latest = free * (_SOON + _LATEST / (1 + dof / 30))
-        allowed = (clock >= _EARLIEST * free) & (clock <= latest)
-        late = ~allowed.any(axis=1)
-        allowed[late, np.minimum(np.sum(clock < free, axis=1), len(self.steps) - 1)[late]] = True
-        criterion = np.full(allowed.shape, np.inf)
-        for index in np.flatnonzero(allowed.any(axis=0)):
-            risk = self.residual[:, index] + _CHARGE * variance * self.freedom(int(index))
-            criterion[:, index] = np.where(allowed[:, index], risk, np.inf)
-        choice = minimum(self, criterion, 1.9)
-        until = np.clip(choice.until, 1.9 * _EARLIEST * free[:, 0], latest[:, 0])
-        return choice._replace(settled=clock[0, -1] >= until, until=until)
+        free = self.spectral.pilot
+        dof, tiny = np.maximum(free.dof, 1)[:, None], 1e-100
+        balance = (self.clock * self.dof.clip(0) + tiny) / (self.norm + tiny)
+        wanted = (free.clock * free.dof + tiny) / (free.norm + tiny)
+        risk = self.residual + 2 * free.variance[:, None] * self.dof.clip(0) + tiny
+        criterion = np.log(risk) + tuned.BALANCE / dof * np.log(balance / wanted[:, None]) ** 2
+        return first_minimum(self, criterion, 2, free.clock)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..backend import Array, Host, cached_property
 from ..backend.batches import joined
+from ..evidence import Posterior, tuned
 from ..methods import METHODS, Landweber
 from ..methods.base import Filtered, Linear, Units
 from ..model import Standard, whiteness
@@ -18,7 +19,7 @@ from ..operators import Matrix
 from ..spectrum import Spectrum, spectra
 from ..spectrum.base import Gains
 from ..spectrum.dense import Decomposed
-from .advice import judge, noise_level
+from .advice import Pilot, advised, piloted, posterior_of
 from .growing import GrowingPath, Report, silent
 from .protocol import Choice
 
@@ -45,6 +46,8 @@ class SpectralPath(GrowingPath):
     extensions: int = 0
     rough_is_enough: bool = False
     """Whether an iterate need only be right to 1%, as for a sample of the noise."""
+    to_limit: bool = False
+    """Whether least squares is wanted, with the textbook's noise level."""
 
     @cached_property
     def name(self) -> str:
@@ -212,7 +215,7 @@ class SpectralPath(GrowingPath):
     def over(self, candidates: Host | None) -> Self:
         return self if candidates is self.wanted else replace(self, wanted=candidates)
 
-    def _own(self, steps: Host, lam: Host, energy: Host) -> Filtered:
+    def filter_at(self, steps: Host, lam: Host, energy: Host) -> Filtered:
         """Each member's filter at its own step."""
         if len(steps) == 1:
             Q, clock = self.method.evaluate(lam, steps, self.scale, energy)
@@ -223,7 +226,7 @@ class SpectralPath(GrowingPath):
         return Filtered(Q[index], clock[index])
 
     def _filter(self, steps: Host) -> Gains:
-        return lambda lam, energy: self._own(steps, lam, energy).Q
+        return lambda lam, energy: self.filter_at(steps, lam, energy).Q
 
     def refined(self, steps: Host, report: Report) -> tuple[Self, bool]:
         path, Q = self, self._filter(steps)
@@ -263,17 +266,41 @@ class SpectralPath(GrowingPath):
         return x if self.linear else x[1:, ...] - x[:1, ...]
 
     @cached_property
-    def _level(self) -> Host:
-        level = noise_level(self)
-        self.release()
-        return level
+    def stretch(self) -> Host:
+        """What turns each eigenvalue into a gain from the quantity by which answers are judged.
 
-    def estimate_noise(self) -> Host:
-        return (self.first or self)._level
+        That is x. In a regression it is A x, but for the directions that A barely shows.
+        """
+        lam, counts = self.spectrum.values, self.spectrum.counts
+        if self.form.regression:
+            return np.asarray(1 / (lam + tuned.COLLINEAR * lam[:1]))
+        return self.form.stretch(counts.cumsum() - (counts - 1) / 2)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        """What the spectrum says of signal and noise."""
+        return posterior_of(self)
 
     @cached_property
     def advice(self) -> Choice:
-        return judge(self, self.form.noise)[0] if self.spectrum.values.size else Choice(0)
+        return advised(self)
+
+    @cached_property
+    def pilot(self) -> Pilot:
+        """Where the default would stop Landweber's iteration."""
+        return self.first.pilot if self.first else piloted(self)
+
+    @property
+    def spare(self) -> float:
+        if not (self.to_limit and self.converged):
+            return 0
+        known = not self.spectrum.depth
+        return self.observations - (
+            self.spectrum.counts.sum() if known else min(self.form.operator.shape)
+        )
+
+    def estimate_noise(self) -> Host:
+        return np.sqrt(self.spectrum.outside / self.spare) if self.spare >= 1 else self.pilot.level
 
     @cached_property
     def spectral(self) -> SpectralPath:
@@ -289,7 +316,7 @@ class SpectralPath(GrowingPath):
         return self.method.parameter(steps, self.scale)
 
     def clock_at(self, steps: Host) -> Host:
-        return self._own(steps, self.spectrum.values, self.spectrum.energy).clock
+        return self.filter_at(steps, self.spectrum.values, self.spectrum.energy).clock
 
     def nodes(self, steps: Host) -> list[Host] | None:
         lam, found = self.spectrum.values, []

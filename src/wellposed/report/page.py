@@ -17,6 +17,7 @@ from ..files import replacing
 from ..result.history import History
 from ..result.member import Member
 from ..result.summary import facts
+from ..result.wording import count
 from . import panels
 
 _TEMPLATES = jinja2.Environment(
@@ -56,7 +57,7 @@ def _frames(history: History) -> list[dict[str, Any]]:
     for k, iterate in history.iterates():
         show(iterate)
         place = "the answer" if k == stop else "before the stop" if k < stop else "past the stop"
-        label = f"Step {k:{',.0f' if k < 1e12 else '.3g'}}: {place}"
+        label = f"Step {count(k)}: {place}"
         frames.append({"label": label, "source": _encoded(canvas), "chosen": k == stop})
     return frames
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..backend import Array, cached_property, like, namespace
+from ..backend import Array, Host, cached_property, like, namespace
 from ..backend.batches import each, joined, magnitudes, squared_norms
 from ..engine import Solved, driver
 from ..engine.driver import Run, Status
@@ -18,7 +18,7 @@ from ..model import Model
 from ..path import GrowingPath
 from ..path.growing import silent
 from ..rules import Rule, name_of
-from . import summary
+from . import diagnoses, summary
 from .curves import Curves
 from .labels import Labels
 from .member import Member
@@ -174,11 +174,22 @@ class Fit:
 
     @property
     def residual(self) -> Array:
-        """The data less `fitted`, and zero where an observation was ignored."""
+        """The data less `fitted`: zero where an observation was ignored, but not at an outlier."""
         layout, weights = self._model.layout, self._model.term.weights
         r = self._model.data - self._fitted
         r = r if weights is None else r * like(1.0 * (weights > 0), r)
         return layout.scatter(r, layout.data)
+
+    @cached_property
+    def outliers(self) -> Host:
+        """True at the observations that were left out as gross errors, in the data's shape."""
+        layout, shape = self._model.layout, self._model.operator.codomain
+        with self._solved.opened() as runs:
+            masks = [
+                np.broadcast_to(run.outliers is not None and run.outliers, (len(run.steps), *shape))
+                for run in runs
+            ]
+        return np.asarray(layout.scatter(np.concatenate(masks), layout.data))
 
     @cached_property
     def _residuals(self) -> Array:
@@ -188,7 +199,7 @@ class Fit:
 
     @cached_property
     def misfit(self) -> Any:
-        """The root mean square of the residual, in the units of `noise`."""
+        """The root mean square of the residual without any outliers, in the units of `noise`."""
         r = self._residuals
         n = self._solved.gathered(lambda run: run.path.form.model.term.observations)
         unit = magnitudes(r)
@@ -276,7 +287,7 @@ class Fit:
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         """What deserves a second look, each with its remedy. Empty for an ordinary fit."""
-        return tuple(summary.warnings(self))
+        return tuple(diagnoses.warnings(self))
 
     def choose(self, stop: str | Rule) -> Any:
         """Find the step at which another rule would stop. The fit itself does not change.
@@ -403,7 +414,7 @@ class Fit:
     def __getstate__(self) -> dict[str, Any]:
         # What the runs know already goes along, so that reading it makes no new ones.
         names = ["iterations", "status", "method", "parameter", "time", "dimension", "smooth"]
-        names += vars(self).keys() & {"noise", "misfit", "warnings"}
+        names += vars(self).keys() & {"noise", "misfit", "warnings", "outliers"}
         return {name: getattr(self, name) for name in [*(f.name for f in fields(self)), *names]}
 
     def __repr__(self) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..backend import Host, cached_property
 from ..engine.driver import verdict
+from ..evidence import Bands
 from ..path.growing import silent
-from ..spectrum.bands import Bands
 from .curves import explored, rules_of
 from .member import Member
 
@@ -81,14 +81,14 @@ class History:
         path = self.path.spectral
         if path is None or not path.spectrum.values.size:
             return None
-        bands = Bands.of(path.spectrum, path.observations)
-        energy = self._own(bands.energy)
-        kept = (bands.counts > 0) & (energy > 0)
+        bands = Bands.of(path.spectrum, path.observations, path.stretch)
+        power = self._own(bands.power)
+        kept = power > 0
         if not kept.any():
             return None
-        sizes = np.sqrt(energy[kept] / bands.counts[kept]) * float(self._own(path.unit))
+        sizes = np.sqrt(power[kept]) * float(self._own(path.unit))
         singular = np.sqrt(np.where(bands.values > 0, bands.values, np.nan))
-        return Picard(bands.ranks[kept], singular[kept], sizes, bands.estimated)
+        return Picard(bands.ranks[kept], singular[kept], sizes, path.spectrum.depth > 0)
 
     def iterates(self) -> Iterator[tuple[float, Host]]:
         """A few steps before the stop, the stop, and a few after it, each with its answer."""

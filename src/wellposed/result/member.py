@@ -110,11 +110,12 @@ class Member:
 
     @cached_property
     def band(self) -> tuple[Host, Host] | None:
-        """The 95% interval, unless it was left out."""
+        """The 95% interval, unless it was left out. It has gaps where it is unbounded."""
         if not self.banded:
             return None
         own = slice(self.index, self.index + 1)
         low, high = Uncertainty(self.fit._solved, lambda x: x, own).interval(self.solution, 0.95)
+        low, high = (np.where(np.isinf(end), np.nan, end) for end in map(to_host, (low, high)))
         return self.shown(low), self.shown(high)
 
     @property

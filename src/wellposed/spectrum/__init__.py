@@ -8,7 +8,7 @@ from ..methods.base import Units
 from ..model import Standard
 from .base import Spectrum
 from .dense import Decomposed
-from .exact import Exact
+from .exact import Exact as Exact
 from .factors import Squared, Whole, sketched
 from .krylov import Krylov, Probe, top_eigenvalue
 

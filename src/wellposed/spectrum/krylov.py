@@ -25,7 +25,7 @@ _LARGEST_ORTHOGONAL = 2**17
 def _run(form: Standard, start: Array, *, keep: bool) -> Bidiagonal:
     # Blurred pictures have dense spectra, on which orthogonality is lost only slowly.
     A, size = form.operator, form.operator.shape[1]
-    graded = len(A.codomain) == 1 or size <= 4096 or form.steep
+    graded = len(A.codomain) == 1 or size <= 4096 or bool(form.free and not form.floor)
     orthogonal = graded and size <= _LARGEST_ORTHOGONAL and form.density is None
     halved = A.gram is not None and form.rescale == 1 and not orthogonal
     kind = GramBidiagonal if halved else Bidiagonal
@@ -115,7 +115,7 @@ class Krylov(Spectrum):
         below, weights = place.astype(int), self.trace.weights
         shares = np.bincount(below, weights * (1 - place + below), len(knots) + 1)
         shares += np.bincount(below + 1, weights * (place - below), len(knots) + 1)
-        return np.asarray(np.maximum(shares[-2:0:-1], np.where(self._converged, 1, 0.5)))
+        return np.asarray(np.maximum(shares[-2:0:-1], 1))
 
     @property
     def beyond(self) -> float:

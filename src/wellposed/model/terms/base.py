@@ -51,6 +51,10 @@ class DataTerm:
         """The data less their mean, with equal and independent noise."""
         return self.whitener.forward(residual) if self.whitener else residual
 
+    def deviations(self, data: Array, mean: Array) -> Array:
+        """How far each observation is from its mean, on a scale where the noise is Gaussian."""
+        return self.whitened(data - mean, mean)
+
     def pull(self, residual: Array) -> Array:
         """The slope of the log likelihood at a residual in standard form. Its own is at most 1."""
         return residual

@@ -91,5 +91,10 @@ class Counts(DataTerm):
         xp = namespace(mean)
         return super().whitened(residual / xp.sqrt(xp.clip(mean, min=0.5)), mean)
 
+    def deviations(self, data: Array, mean: Array) -> Array:
+        """By Anscombe's transform."""
+        roots = (data + 3 / 8) ** 0.5 - abs(mean + 3 / 8) ** 0.5
+        return super().whitened(2 * roots, mean)
+
     def possible(self, x: Array) -> Array:
         return (x + abs(x)) / 2

@@ -48,6 +48,11 @@ class Estimate(NamedTuple):
     noise_only_std: Any
 
 
+def _unbounded(half_widths: Host, where: Host) -> Host:
+    endless = complex(math.inf, math.inf) if half_widths.dtype.kind == "c" else math.inf
+    return np.where(where, endless, half_widths)
+
+
 class Uncertainty:
     """Sums each member's rows of typical errors into variances."""
 
@@ -103,12 +108,10 @@ class Uncertainty:
     def _half_widths(self, variances: Host, level: float) -> Host:
         if not 0 < checks.positive(level, "level") < 1:
             raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
-        # Student's quantile allows for the error of a variance that comes from samples.
-        exact = self._members[0][0].exact
-        factor = scipy.special.stdtrit(1e9 if exact else SAMPLES, (1 + level) / 2)
+        factor = scipy.special.stdtrit([e.freedom for e, _ in self._members], (1 + level) / 2)
         if is_complex(self._model.data):
-            factor *= (1 + 1j) / math.sqrt(2)
-        return np.asarray(factor * self._deviations(variances))
+            factor = factor * (1 + 1j) / math.sqrt(2)
+        return np.asarray((factor * self._deviations(variances).T).T)
 
     def noise_only(self) -> Array:
         """The standard deviation that the noise causes."""
@@ -116,9 +119,27 @@ class Uncertainty:
 
     def interval(self, x: Array, level: float) -> tuple[Array, Array]:
         """The band about `x`, within any bounds."""
-        half = like(self._half_widths(self._total, level).reshape(self._shape), x)
+        half = _unbounded(self._half_widths(self._total, level), self._unseen)
+        half = like(half.reshape(self._shape), x)
         low, high = self._model.clip(x - half), self._model.clip(x + half)
         return self._model.term.possible(low), high
+
+    @cached_property
+    def _unseen(self) -> Host:
+        """Each member's unknowns that nothing bears on, of those that the caller sees."""
+        with self._solved.opened():
+            unseen = np.stack([errors.unseen for errors, _ in self._members])
+        if unseen.any():
+            index, factor = self.sources
+            unseen &= np.isin(np.arange(unseen.size), index[factor != 0]).reshape(unseen.shape)
+        return unseen
+
+    @property
+    def unseen(self) -> Host:
+        """The same, as a mask of the caller's x; or False if there are none."""
+        if not self._unseen.any():
+            return np.asarray(False)
+        return np.asarray(self._shown(1.0 * self._unseen.reshape(self._shape)) != 0)
 
     @cached_property
     def sources(self) -> tuple[Host, Host]:
@@ -145,6 +166,7 @@ class Uncertainty:
         own = own.reshape(len(self._members), -1)
         value, noise = np.sum(own * to_host(flat(x)), axis=1), self._variances("noise", own)
         half = self._half_widths(noise + self._variances("bias", own), level)
+        half = _unbounded(half, np.asarray(np.any(self._unseen & (own != 0), axis=1)))
         parts = value, value - half, value + half, self._deviations(noise)
         return Estimate(*map(self._model.layout.per_member, parts))
 

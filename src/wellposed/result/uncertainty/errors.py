@@ -9,7 +9,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...backend import Array, Host, Shape, cached_property, cast, conj, dtype_of, like, namespace
+from ...backend import (
+    Array,
+    Host,
+    Shape,
+    cached_property,
+    cast,
+    conj,
+    dtype_of,
+    like,
+    namespace,
+    to_host,
+)
 from ...backend.batches import flat, joined, magnitudes, signs
 from ...engine.driver import Run
 from ...path import GrowingPath
@@ -35,6 +46,11 @@ def _directions(
         yield signs((count, *shape), beside, seed + first), SAMPLES**-0.5
 
 
+def _is_small(shape: tuple[int, int], *, whole: bool) -> bool:
+    """Whether a row for each direction is affordable. With its factors, a tall matrix is small."""
+    return (shape[1] if whole and math.prod(shape) <= 4 * _CHUNK else max(shape)) <= _LARGEST_EXACT
+
+
 class Errors:
     """The errors of the members of one run."""
 
@@ -43,13 +59,24 @@ class Errors:
     def __init__(self, run: Run[GrowingPath]) -> None:
         self._run, self._truth = run, None
         path = run.path
-        self.exact = path.linear and max(path.form.model.operator.shape) <= _LARGEST_EXACT
+        # Only the noise in the operator's range matters, however many observations there are.
+        known, plain = getattr(path, "spectrum", None), path.form.reduce is None
+        whole = isinstance(known, Decomposed) and math.isinf(known.reach) and plain and path.linear
+        self._range = known.factors.U.T if whole and isinstance(known, Decomposed) else None
+        self.exact = path.linear and _is_small(path.form.model.operator.shape, whole=whole)
+        self.freedom = (
+            (path.spare if path.form.noise is None else 0) or 1e9 if self.exact else SAMPLES
+        )
+        """That of Student's distribution, for a variance from samples or from few residuals."""
 
     def noise(self, member: int) -> Iterator[Array]:
         """Rows for the error that the noise causes."""
         path, y = self._run.path, self._run.path.form.whitened
         level, weights = float(self._levels[member]), path.form.model.term.weights
-        for rows, weight in _directions(tuple(y.shape[1:]), y, exact=self.exact, seed=100):
+        directions = _directions(tuple(y.shape[1:]), y, exact=self.exact, seed=100)
+        if self.exact and self._range is not None:
+            directions = iter([(namespace(y).reshape(self._range, (-1, *y.shape[1:])), 1.0)])
+        for rows, weight in directions:
             changes = rows if weights is None else rows * like(1.0 * (weights > 0), rows)
             yield weight * path.response(member, self._run.steps[member], level * changes)
 
@@ -63,6 +90,18 @@ class Errors:
         seen = path.white(member, seen)
         size = float(self._levels[member]) / float(magnitudes(seen)[0]) or 1.0
         return path.response(member, self._run.steps[member], seen * size) / size
+
+    @cached_property
+    def unseen(self) -> Host:
+        """For each unknown, whether nothing bears on it: no observation, and no neighbour."""
+        form = self._run.path.form
+        A, weights = form.model.operator, form.model.term.weights
+        probes = np.random.default_rng(0).uniform(0.5, 1, (1, *A.codomain))
+        probes = probes if weights is None else probes * (weights > 0)
+        seen = np.abs(to_host(A.adjoint(like(probes, form.model.data)))).ravel()
+        # Where a kernel dies away, zeros are only its underflow.
+        abrupt = seen.any() and seen[seen > 0].min() > 1e-25 * seen.max()
+        return np.asarray((seen == 0) & (abrupt and form.smooth is None))
 
     @cached_property
     def _levels(self) -> Host:
@@ -101,7 +140,8 @@ def _shaped(truth: Truth, member: int, deviations: Host) -> Iterator[Array]:
             spectrum.release()
         return joined(parts)
 
-    known, exact = truth.path.spectrum, max(form.model.operator.shape) <= _LARGEST_EXACT
+    known = truth.path.spectrum
+    exact = _is_small(form.model.operator.shape, whole=isinstance(known, Decomposed))
     for rows, weight in _directions(A.domain, form.data, exact=exact, seed=200):
         if isinstance(known, Decomposed):
             V = like(known.factors.Vt, rows)

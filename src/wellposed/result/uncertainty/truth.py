@@ -7,7 +7,6 @@ import numpy as np
 from ...backend import Host
 from ...engine.driver import search
 from ...path import SpectralPath
-from ...path.advice import judge
 from ...rules import auto
 
 # Past the stop, the truth's variance is taken to be at least `_EDGE` of that at which the data go
@@ -30,25 +29,22 @@ class Truth:
         """How far a spectrum must reach to shape samples."""
         self.grid = np.geomspace(lam[-1] / 16, lam[0], 400) if lam.size else np.ones(2)
         """The eigenvalues at which `deviations` are given. The first stands for all below."""
-        self._evidence = None
-        if lam.size:
-            _, evidence = judge(self.path, self.path.form.noise)
-            self._evidence = evidence.bands, evidence.explanations()
+        self._posterior = self.path.posterior if lam.size else None
         self.path.release()
 
     def deviations(self, member: int) -> Host:
         """The root mean square of one member's coefficients, on the grid."""
-        if self._evidence is None:
+        if self._posterior is None:
             return np.zeros(2)
-        bands, found = self._evidence
-        lam, rank = bands.values[:-1], bands.ranks[:-1]
-        ratio, noise = found.ratio[:, member, :-1], found.noise[:, member, :-1]
+        found, bands = self._posterior, self._posterior.bands
+        seen = slice(bands.within)
+        lam, rank, power = bands.values[seen], bands.ranks[seen], bands.power[member, seen]
+        ratio, noise = found.ratio[:, member, seen].astype(float), found.noise[:, member, seen]
         share = ratio / (1 + ratio)
-        power = bands.energy[member, :-1] / bands.counts[:-1]
         variance = np.mean(share * (share * power + noise), axis=0) / lam
         # What the stop took for coloured noise, far above the floor, may be signal after all.
         floor = np.median(found.noise[:, member, -1])
-        if not bands.estimated:
+        if not self.path.spectrum.depth:
             variance = np.where(power > 100 * floor, np.maximum(variance, power / lam), variance)
         # A band must allow for the detail that the data cannot rule out.
         clock, unseen = self._clock[member], lam * self._clock[member] < 1
@@ -62,7 +58,7 @@ class Truth:
         variance[unseen] = np.minimum.accumulate(variance[unseen])
         assumed = edge * np.minimum((last + _PLATEAU) / rank, 1) ** fall
         variance[unseen] = np.maximum(variance, assumed)[unseen]
-        counted, unknowns = float(bands.counts[:-1].sum()), self.path.form.operator.shape[1]
+        counted, unknowns = float(bands.counts[seen].sum()), self.path.form.operator.shape[1]
         more = max(unknowns / counted, 1.001)
         beyond = variance[-1] * (1 - more ** (1 - fall)) / ((fall - 1) * (more - 1))
         known = np.log(np.append(beyond, variance[::-1]) + 1e-300)

@@ -10,8 +10,11 @@ from ..inputs import bridged
 
 
 def _condensed(rows: Host, ignored: Host) -> Host:
-    """At most 64 sums of rows, with holes filled and noise smoothed. Symmetry survives each."""
+    """At most 64 sums of rows, without holes, spikes or much noise. Symmetry survives each step."""
     rows = bridged(rows.astype(float), ignored)
+    padded = np.pad(rows, ((0, 0), (1, 1)), "edge")
+    left, right = padded[:, :-2], padded[:, 2:]
+    rows = rows.clip(np.minimum(left, right), np.maximum(left, right))  # A median of three.
     sums = np.add.reduceat(rows, np.arange(0, len(rows), -(-len(rows) // 64)))
     sums -= sums.mean(axis=1, keepdims=True)
     sums /= abs(sums).max() or 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -38,6 +39,11 @@ def _filled(picture: Array, unknown: Host, ndim: int) -> Array:
         nearest = scipy.ndimage.distance_transform_edt(holes, None, False, True)
         plane[...] = 0 if holes.all() else plane[tuple(nearest)]
     return like(planes.reshape(picture.shape), picture)
+
+
+def _restart(ndim: int, padding: Padding | None, pictures: Array, unknown: Host) -> Array:
+    filled = _filled(pictures, unknown, ndim)
+    return padding.forward(filled) if padding else filled
 
 
 def _first_guess(picture: Array, ndim: int, options: dict[str, Any]) -> Array:
@@ -106,15 +112,18 @@ def deblur(
     blur = Convolution(psf, member, boundary)
     stated = rearranged(stated, channels.inward)
 
+    padding, restart = Padding(member, blur.margins, "edge") if boundary == "open" else None, None
+
     def extended(value: Any) -> Any:
         """An array of the picture's size, continued over the scene around it."""
-        if boundary != "open" or tuple(np.shape(value)[-psf.ndim :]) != member[-psf.ndim :]:
+        if not padding or tuple(np.shape(value)[-psf.ndim :]) != member[-psf.ndim :]:
             return value
-        return Padding(member, blur.margins, "edge").forward(checks.numbers(value, "An option"))
+        return padding.forward(checks.numbers(value, "An option"))
 
     # A smooth answer must not inherit the picture's noise, nor counts its zeros.
     if "start" not in stated and is_plain(stated):
         stated["start"] = _first_guess(data, psf.ndim, stated)
+        restart = partial(_restart, psf.ndim, padding)
     stated |= rearranged(
         {name: stated[name] for name in ("start", "bounds") if name in stated}, extended
     )
@@ -123,7 +132,7 @@ def deblur(
         View(_Crop(blur.frame, channels), alpha),
         TASK.labels._replace(colours=channels.axis),
     )
-    return Fit(solved(blur, data, stated), view, labels=labels)
+    return Fit(solved(blur, data, stated, restart=restart), view, labels=labels)
 
 
 def _split(shape: Shape, stated: Keywords) -> Split:

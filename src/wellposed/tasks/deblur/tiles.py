@@ -46,6 +46,7 @@ class Tiles:
     def __init__(self, psf: Host, axes: Shape, stated: Keywords) -> None:
         self._psf, self.axes, self.widths = psf, axes, psf.shape
         self._common = {k: v for k, v in stated.items() if k in ("stop", "noise", "max_steps")}
+        self._common["outliers"] = stated.get("outliers", stated.get("stop", "auto") == "auto")
         noise = stated.get("noise", 1.0)
         # Under these, a pixel's answer depends on the far side of the picture.
         distant = {
@@ -72,7 +73,8 @@ class Tiles:
         """A tile of which nothing is known is zero, and no error."""
         image = keywords["image"]
         blank = {"image": np.zeros(image.shape, image.dtype), "ignore": None, "stop": 0}
-        return keywords | blank if _holes(keywords).all() else keywords
+        own = blank if _holes(keywords).all() else {"outliers": self._common["outliers"]}
+        return keywords | own
 
     def planes(self, keywords: Keywords) -> Host:
         image, ndim = keywords["image"], self._psf.ndim

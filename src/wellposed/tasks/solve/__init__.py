@@ -35,7 +35,9 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
         >>> bool(example.error(fit.x) < 0.1)
         True
     """
-    return Fit(solved(A, y, given(options)))
+    stated = given(options)
+    # Whoever names a method or a prior gets just that, in the units that they gave.
+    return Fit(solved(A, y, stated, own_units=not stated.keys() & {"method", "smooth", "basis"}))
 
 
 TASK = Task(solve, "y", Labels(), lambda shape, own: Split.of(shape, as_operator(own["A"]), own))

@@ -1,0 +1,49 @@
+"""Every tuned constant of the default.
+
+`benchmarks/constants.py` shows what moving each one costs, on problems that were not tuned on.
+"""
+
+KNEE = 1.3
+"""The rank at which the truth's coefficients start to fall has a prior of minus this power."""
+
+UNUSUAL = -3.0
+"""The log prior of each shape of the truth that has no knee. Those with one power share 1."""
+
+AUDIBLE = 12.0
+"""The log of the signal's energy over one observation's noise variance, under which it is rare."""
+
+COLOURED = -2.7
+"""The log prior of each colour of the noise. White noise has 0."""
+
+SHOWN = 15.0
+"""Coloured noise must stay above the signal while the eigenvalues fall this many times."""
+
+SIGNAL_SCATTER = 0.35
+"""How far a band's signal strays from any smooth shape, as a share of it."""
+
+NOISE_SCATTER = 0.05
+"""The same for the noise."""
+
+ROLLOFF_SCATTER = 0.8
+"""What is added to that where coloured noise has fallen away, in a manner that varies widely."""
+
+CAUTION = 1.8
+"""The noise counts this many times, since a late stop costs more than an early one."""
+
+EXACT = 0.3
+"""The odds that the data are exact, where they cannot deny it and their finest detail is local."""
+
+COLLINEAR = 1e-5
+"""In a regression, eigenvalues under this share of the largest count by the coefficients' error."""
+
+LOOKAHEAD = 3.0
+"""A choice stands once the clock has run this many times further."""
+
+STATED = 0.75
+"""The noise is taken to be at least this share of a stated level."""
+
+BALANCE = 3.0
+"""How firmly a stop within bounds is held to the balance that the stop without them strikes."""
+
+GROSS = 7.0
+"""An observation is suspect where it lies this many standard deviations from the fit."""

@@ -1,0 +1,101 @@
+"""Columns in units of their own.
+
+An iteration finds the unknowns with large columns first. In an integral equation the columns' sizes
+are part of the physics, and change gradually. In a regression they are accidents of the units.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..backend import Host, to_host
+from ..operators import Diagonal, Sparse
+from .standard import Standard
+
+_FEW, _MANY = 12, 256
+
+
+def _columns(form: Standard) -> Any:
+    """The weighted matrix, up to a factor; None if only products would give it, and many."""
+    A, weights = form.model.operator, form.model.term.weights
+    if isinstance(A, Sparse) and A.shape[1] > _FEW:
+        entries = A.entries
+    elif A.dense or A.shape[1] <= _FEW:
+        entries = to_host(A.matrix(form.whitened))
+    else:
+        return None
+    entries = entries if form.rescale == 1 else entries / form.rescale
+    return entries if weights is None else Diagonal(weights[0]).times(entries)
+
+
+def _norms(columns: Any) -> Host:
+    """Each column's, but zero for one that is nothing but rounding, as sin(pi n) is."""
+    if isinstance(columns, np.ndarray):
+        norms = np.sqrt(np.einsum("ij,ij->j", columns.conj(), columns).real, dtype=float)
+    else:
+        norms = np.sqrt(np.ravel(abs(columns).astype(float).power(2).sum(axis=0)))
+    second = np.sort(norms[norms > 0])[1:2].sum()
+    return np.asarray(norms * (norms > 1e-14 * second))
+
+
+def _is_regression(unit: Host) -> bool:
+    """Whether columns of norm one are few, or neighbours are no more alike than any two are."""
+    if unit.shape[1] <= _FEW:
+        return True
+    lags = 1, unit.shape[1] // 3 or 1
+    near, far = (np.median(1 - abs(np.vecdot(unit.T[lag:], unit.T[:-lag]))) for lag in lags)
+    return bool(near > 0.7 * far)
+
+
+def _dies_away(columns: Any, norms: Host) -> bool:
+    """Whether one observation holds nearly all of a small column, as at a kernel's far end."""
+    small = np.flatnonzero((norms > 0) & (norms < norms.max() / 10))
+    peaks: Any = abs(columns[:, small]).max(axis=0) if small.size else small
+    return bool(
+        np.any((peaks.toarray() if hasattr(peaks, "tocsr") else peaks) > 0.9 * norms[small])
+    )
+
+
+def _by_group(logs: Host) -> Host:
+    """For each column, the largest of those that no abrupt, wide gap parts from it."""
+    order = np.argsort(logs)
+    gaps = np.diff(logs[order])
+    smaller = np.arange(len(gaps)) < (len(gaps) - 1) / 2
+    # A kernel that dies away leaves ever wider gaps, and is not to be scaled up.
+    below = smaller & (gaps > 2) & (np.append(gaps[1:], 0) < 0.1)
+    above = ~smaller & (gaps > 1) & (np.append(0, gaps[:-1]) < gaps / 3)
+    beyond = (below[::-1].cumsum()[::-1] > 0) | (above.cumsum() > 0)
+    groups = np.split(logs[order], np.flatnonzero(beyond & (gaps > 1)) + 1)
+    largest = np.concatenate([np.full(len(group), group[-1]) for group in groups])
+    return np.asarray(largest[np.argsort(order)])
+
+
+def in_one_unit(form: Standard, *, to_limit: bool) -> Standard:
+    """The form with its columns scaled, if they seem to be in units of their own.
+
+    `to_limit` says that least squares is wanted, whose answer scaling only makes more accurate.
+    """
+    if (columns := _columns(form)) is None:
+        return form
+    norms = _norms(columns)
+    logs = np.log10(norms[norms > 0])
+    wide = form.observations < len(logs)
+    if len(logs) < 2 or (to_limit and wide):  # Of all exact fits, the shortest is expected.
+        return form
+    few = isinstance(columns, np.ndarray) and len(logs) < min(form.observations, _MANY)
+    regression = few and _is_regression(columns[:, norms > 0] / norms[norms > 0])
+    if not regression:
+        if np.ptp(logs) < (2 if wide else 1):
+            return form
+        erratic = len(logs) <= _FEW or np.median(np.abs(np.diff(logs))) > 0.3
+        logs = logs if erratic or to_limit else _by_group(logs)
+        if not np.ptp(logs):
+            return form
+    if not to_limit and _dies_away(columns, norms):
+        return form
+    scales = np.ones(len(norms))
+    scales[norms > 0] = 10 ** (logs.mean() - logs)
+    return replace(
+        form.lifted(Diagonal(scales.reshape(form.operator.domain))), regression=regression
+    )
