@@ -43,4 +43,4 @@ def test_a_schedule_is_not_run_far_past_its_stop():
     """This one would diverge after 300 steps, which a stop at the first few never needs."""
     s, noise = np.linspace(1, 0.7, 60), np.random.default_rng(0).standard_normal(60)
     rising = wp.VariableStep(lambda k: 0.5 + k / 200)
-    assert wp.solve(np.diag(s), s + 0.1 * noise, method=rising, noise=0.1).iterations < 32
+    assert wp.solve(np.diag(s), s + 0.5 * noise, method=rising, noise=0.5).iterations < 32

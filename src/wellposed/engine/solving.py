@@ -19,9 +19,9 @@ from . import driver
 from .combinations import is_separable, method_for, seeks_outliers
 from .driver import Plan, Run, Solution
 from .options import as_stop
-from .outliers import Screening
 from .preparation import paths
 from .progress import Reporter, bar
+from .screening import Screening
 
 
 class Solved:

@@ -60,7 +60,7 @@ class Bands(NamedTuple):
         elif rest >= 0.5:
             values, sizes = np.append(values, spectrum.beyond), np.append(sizes, rest)
             gains = np.append(gains, spectrum.beyond * stretch[-1])
-            energy = np.column_stack([energy, spectrum.outside])
+            energy = np.concatenate([energy, spectrum.outside[:, None]], axis=1)
         kind = spectrum.beyond > 0, isinstance(spectrum, Exact)
         return cls(values, gains, sizes, energy / sizes, begins.cumsum() - 1, *kind)
 
@@ -87,7 +87,7 @@ class Bands(NamedTuple):
         """
         index, gap = np.arange(len(self.counts)), 1 + (self.within > 4)
         power, energy = self.power, self.power * self.counts
-        before, after = (index - gap).clip(0), (index + gap).clip(max=index[-1])
+        before, after = np.maximum(index - gap, 0), np.minimum(index + gap, index[-1])
         peaks = (power > 30 * power[:, before]) & (self.ranks > 4) & (index < self.within)
         peaks &= energy > 0.1 * energy.sum(axis=1, keepdims=True)
         if not peaks.any():

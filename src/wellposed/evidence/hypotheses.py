@@ -3,7 +3,6 @@
 The grids here only set how finely each family is sampled. Their weights are in `tuned`.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +17,32 @@ STEP = 1.25
 FLOOR = 8
 """So many of the weakest directions give the first guess at the noise."""
 
-_POWERS, _KNEES = np.array([2.0, 4, 8, 16]), 10
+_POWERS, _KNEES = (
+    part.reshape(-1, 1) for part in np.meshgrid([2.0, 4, 8, 16], np.arange(10) / 9, indexing="ij")
+)
 _LAWS = np.array([(0, 0), (0, 1), (0.5, 0), (0.5, 1), (1, 0), (1, 1), (-0.5, 0), (-1, 0)])
 _PEDESTALS = np.array([1e-2, 1e-4])
-_NARROWEST, _WIDTHS, _REMNANTS = 5, 5, np.array([5e-2, 3e-4])
+_NARROWEST, _WIDTHS, _REMNANTS = 5, np.arange(5) / 4, np.array([5e-2, 3e-4])
+_EIGHTHS = (np.arange(8) + 0.5) / 8
 # In steps from the strength that the first guess implies. The last few stand for unseen noise.
 _OFFSETS = np.array([-6, -4, *range(-2, 8), 9, 12, 16, 24])
-_SPANS, _COLOURED_OFFSETS, _THINNING = np.log(np.gradient(_OFFSETS)), 10, 3
+
+
+def _sample() -> tuple[Host, ...]:
+    """Indices of a colour, a shape and an offset, and the log of how many each stands for.
+
+    Neighbours on the grids are much alike, so only one in every few is weighed.
+    """
+    shapes = len(_KNEES) + len(_PEDESTALS) + len(_LAWS)
+    colour, shape, offset = np.indices((1 + len(_WIDTHS) * len(_REMNANTS), shapes, len(_OFFSETS)))
+    kneed, white = shape < len(_KNEES), colour == 0
+    kept = ~kneed | ((shape + shape // 10 + offset) % 2 == 0)
+    kept &= white | (((colour + shape) % 3 == 0) & (_OFFSETS[offset] < 6))
+    weights = np.gradient(_OFFSETS)[offset] * (1 + kneed) * np.where(white, 1, 3)
+    return colour[kept], shape[kept], offset[kept], np.log(weights[kept])
+
+
+_SAMPLE = _sample()
 
 
 class Hypotheses(NamedTuple):
@@ -42,9 +60,10 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     """Shapes of lam_j var(x_j), each with an energy of one, and their log priors."""
     j, lam, within = bands.ranks, bands.gains / bands.gains.max(), bands.within
     # Most truths are level up to a knee, and early knees are the likelier.
-    knees = 0.7 * (max(j[within - 1], 3) / 1.05) ** np.linspace(0, 1, _KNEES)
-    kneed = lam / (1 + (j / knees[:, None]) ** _POWERS[:, None, None]).reshape(-1, len(j))
-    knee_priors = np.tile(-np.log(knees**tuned.KNEE * np.sum(1 / knees**tuned.KNEE)), len(_POWERS))
+    knees = 0.7 * (max(j[within - 1], 3) / 1.05) ** _KNEES
+    kneed = lam / (1 + (j / knees) ** _POWERS)
+    odds = knees[:, 0] ** -tuned.KNEE
+    knee_priors = np.log(odds / odds[:10].sum())
     # A mean with rough entries about it.
     pedestals = lam * (1 / (1 + (j / 2) ** 8) + _PEDESTALS[:, None])
     # The paper's source conditions, times a power of the rank. The first is a white truth.
@@ -54,7 +73,7 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     gains = energies @ (1 / lam[:within]) / energies.sum(axis=1)
     law_priors = -np.log(np.maximum(gains / gains[0], 1))
     if bands.partial:  # How much it would amplify is not yet known.
-        laws, law_priors = laws[mu[:, 0] >= 0], law_priors[mu[:, 0] >= 0]
+        law_priors[mu[:, 0] < 0] = -np.inf
     shapes = np.concatenate([kneed, pedestals, laws])
     unusual = tuned.UNUSUAL + np.append(np.log(_PEDESTALS) / 2, law_priors)
     return shapes / (shapes @ bands.counts)[:, None], np.append(knee_priors, unusual)
@@ -67,9 +86,9 @@ def noises(bands: Bands) -> tuple[Host, Host]:
     neighbours, or a slow error of the operator, is level up to some rank and then rolls off.
     """
     ends = bands.counts.cumsum()
-    widths = _NARROWEST * max(ends[-1] / 2 / _NARROWEST, 1) ** np.linspace(0, 1, _WIDTHS)
-    inside = ends[:, None] - bands.counts[:, None] * (np.arange(8) + 0.5) / 8
-    shelves = np.mean(1 / (1 + (inside / widths[:, None, None]) ** 4), axis=-1)
+    widths = _NARROWEST * max(ends[-1] / 2 / _NARROWEST, 1) ** _WIDTHS
+    inside = ends[:, None] - bands.counts[:, None] * _EIGHTHS
+    shelves = np.sum(1 / (1 + inside**4 / widths[:, None, None] ** 4), axis=-1) / len(_EIGHTHS)
     coloured = (shelves[:, None] + _REMNANTS[:, None]).reshape(-1, len(ends))
     halved = ends[: bands.within - 1].searchsorted(widths).repeat(len(_REMNANTS))
     return np.concatenate([np.ones((1, len(ends))), coloured]), np.append(0, halved)
@@ -78,7 +97,7 @@ def noises(bands: Bands) -> tuple[Host, Host]:
 def hypotheses(bands: Bands, guess: int, *, remainder: bool) -> Hypotheses:
     """Each shape of the signal with each of the noise, at strengths around `guess` steps.
 
-    Data are expected to be mostly signal, unless they are the `remainder` of a good start.
+    Data are expected to be mostly signal, but the `remainder` of a good start may be white noise.
     """
     (signal, signal_prior), (noise, halved) = signals(bands), noises(bands)
     scatter = tuned.NOISE_SCATTER + tuned.ROLLOFF_SCATTER * (1 - noise / noise[:, :1])
@@ -86,22 +105,18 @@ def hypotheses(bands: Bands, guess: int, *, remainder: bool) -> Hypotheses:
     strengths = np.exp(np.minimum(STEP * (guess + _OFFSETS), 84))
 
     # Colour could mimic any signal. So it must show: as power that stays level, above the signal,
-    # while the eigenvalues fall tenfold. Each colour goes with a third of the signal's shapes.
-    colours, shapes = np.arange(len(noise)), np.arange(len(signal))
+    # while the eigenvalues fall.
+    colour, shape, offset, _ = _SAMPLE
     before = np.sum(bands.gains >= tuned.SHOWN * bands.gains[halved, None], axis=1) - 1
-    over = signal[:, before].T[..., None] * strengths / noise[colours, before, None, None]
-    allowed = (over < 1) & (before >= 0)[:, None, None]
-    allowed &= ((colours[:, None] + shapes) % _THINNING == 0)[..., None]
-    allowed[..., _COLOURED_OFFSETS:] = False
-    allowed[0] = True
-    allowed[..., :2] &= remainder
-    colour, shape, offset = allowed.nonzero()
+    band = before[colour]
+    shown = (signal[shape, band] * strengths[offset] < noise[colour, band]) & (band >= 0)
+    allowed = (shown | (colour == 0)) & (remainder | (offset >= 2)) & (signal_prior[shape] > -99)
+    colour, shape, offset, log_weight = (part[allowed] for part in _SAMPLE)
 
     heard = np.log(strengths[offset] * bands.counts.sum() / (noise @ bands.counts)[colour])
-    log_prior = signal_prior[shape] + _SPANS[offset]
-    log_prior -= (not remainder) * np.logaddexp(0, tuned.AUDIBLE - heard)
-    log_prior += (colour > 0) * (tuned.COLOURED + math.log(_THINNING))
-    variances = np.maximum(signal, 1e-36).astype("f4")[shape] * strengths.astype("f4")[offset, None]
-    return Hypotheses(
-        variances, noise.astype("f4")[colour], scatter.astype("f4")[colour], log_prior
-    )
+    log_prior = log_weight + signal_prior[shape] + (colour > 0) * tuned.COLOURED
+    log_prior -= ((not remainder) | (colour > 0)) * np.logaddexp(0, tuned.AUDIBLE - heard)
+    variances = np.maximum(signal, 1e-36).astype("f4").take(shape, 0)
+    variances *= strengths.astype("f4")[offset, None]
+    noise, scatter = (part.astype("f4").take(colour, 0) for part in (noise, scatter))
+    return Hypotheses(variances, noise, scatter, log_prior)

@@ -6,6 +6,8 @@ from ..backend import Host
 from . import tuned
 from .posterior import DRAWS, Posterior
 
+_TOGETHER = 4
+
 ALIKE = 1e-3
 """Errors under this share of the answer count as equally good."""
 
@@ -25,20 +27,36 @@ def expected_log_error(posterior: Posterior, naive: Host, passed: Host, odds: Ho
     bands, within = posterior.bands, posterior.bands.within
     ratio = posterior.ratio[..., :within]
     ideal = (ratio / (ratio + tuned.CAUTION)).astype(float)
-    unknown = (ideal * posterior.noise[..., :within]) @ (
-        bands.counts[:within] / bands.gains[:within]
-    )
-    spread = _total(passed**2, naive[None])
+    if posterior.aliased:
+        ideal *= 1 - tuned.ALIASED * _flat_share(posterior)
+    blur = bands.counts[:within] / bands.gains[:within]
+    unknown = (ideal * posterior.noise[..., :within]) @ blur
+    spread = _total(passed**2, naive[None])[0]
 
-    def errors(ideal: Host, unknown: Host | float) -> Host:
-        aimed = ideal * naive
-        rest = np.vecdot(aimed, ideal) * (1 + ALIKE**2) + unknown + 1e-200
-        return np.asarray(spread + rest[..., None] - 2 * _total(passed, aimed))
+    def logs(shares: Host, unknown: Host | float) -> Host:
+        aimed = shares * naive
+        rest = np.vecdot(aimed, shares) * (1 + ALIKE**2) + unknown + 1e-60
+        errors = _total(-2 * passed, aimed)
+        errors += spread
+        errors += rest[..., None]
+        return np.asarray(np.log(errors.prod(axis=0)))
 
-    loss = np.log(errors(ideal[..., bands.of_value], unknown)).sum(axis=0) / DRAWS
+    # One logarithm serves a few draws, whose errors stay in the processor's cache.
+    some = (slice(first, first + _TOGETHER) for first in range(0, DRAWS, _TOGETHER))
+    loss = sum(logs(ideal[own].take(bands.of_value, -1), unknown[own]) for own in some) / DRAWS
     if odds is not None:
-        loss += odds[:, None] * np.log(errors(np.ones((1, *naive.shape)), 0)[0])
+        loss += odds[:, None] * logs(np.ones((1, *naive.shape)), 0)
     return np.asarray(loss)
+
+
+def _flat_share(posterior: Posterior) -> Host:
+    """The share of each band's signal that a white truth at the finest detail's level explains."""
+    bands, seen = posterior.bands, slice(posterior.bands.within)
+    ratio, ranks = posterior.ratio[..., seen], bands.ranks[seen]
+    detail = ratio * posterior.noise[..., seen] / bands.gains[seen] + 1e-300
+    fine = (ratio > 2) & (ranks > ranks[-1] / 5)
+    least = np.where(fine, detail, np.inf).min(axis=-1, keepdims=True)
+    return np.asarray(np.minimum(least / detail, 1) * np.isfinite(least))
 
 
 def _total(terms: Host, weights: Host) -> Host:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ from . import tuned
 from .bands import Bands
 from .hypotheses import FLOOR, STEP, Hypotheses, hypotheses
 
-DRAWS = 16
-_CACHED = 128  # So many members' scores stay in the processor's cache.
+DRAWS = 8
+_CACHED = 256  # So many members' scores stay in the processor's cache.
 
 
 class Posterior(NamedTuple):
@@ -25,6 +26,8 @@ class Posterior(NamedTuple):
     """The noise's variance."""
     blind: Host
     """For each member, whether no observation is to spare, by which to measure the noise alone."""
+    aliased: bool = False
+    """Whether the signal holds detail that is finer than the answer's grid."""
 
     @classmethod
     def of(cls, bands: Bands, stated: Host | None, remainder: Host) -> Posterior:
@@ -36,7 +39,7 @@ class Posterior(NamedTuple):
         if stated is not None:  # Noise that is stated but not seen is correlated, and so hidden.
             power = power + np.maximum((tuned.STATED * stated) ** 2 - power @ weakest, 0)[:, None]
         energy = power @ counts + 1e-200
-        unit = np.maximum(power @ weakest, 1e-30 * energy)
+        unit = np.maximum(power @ weakest, 1e-30 * energy) + 1e-200
         guesses = np.rint(np.log(energy / unit) / STEP).astype(int)
         scaled = np.maximum(power / unit[:, None], 1e-12).astype("f4")
         claims = None if stated is None else stated**2 / unit
@@ -78,44 +81,49 @@ class Likelihood:
         V, ones = signal + self._noise, np.ones(len(counts), "f4")
         loose = np.square(tuned.SIGNAL_SCATTER * (share := signal / V) + 1e-10)
         k = 1 / ((2 / counts).astype("f4") + loose + np.square(scatter * (1 - share)))
-        self._K, self._k, self._weights = k @ ones, k.T, (k / V).T
+        self._K = K = k @ ones
         terms = 0.5 * np.log(k * k / (k + 1 / 6)) - k * np.log(V)
-        self._constant = terms @ ones + (log_prior - 0.5 * np.log(self._K)).astype("f4")
+        constant = terms @ ones + (log_prior - 0.5 * np.log(K)).astype("f4")
+        self._k, self._weights, self._constant = k, k / V, constant + K * np.log(K)
         self._signal, self._trust = signal, loose * k
         self._mean_noise = self._noise @ (counts / counts.sum()).astype("f4")
 
-    def scores(self, power: Host, claim: Host | None) -> tuple[Host, Host]:
-        """Each hypothesis's log posterior and level, for each member: (members, hypotheses).
+    def scores(self, power: Host, claim: Host | None) -> Host:
+        """Each hypothesis's log posterior, for each member: (members, hypotheses).
 
-        `claim` is a stated variance of the noise. Another has a prior that falls in proportion.
+        `claim` is a stated variance of the noise. Another has a prior that falls in proportion,
+        and steeply once it is far less.
         """
-        best = power @ self._weights
-        best /= self._K
-        best += 1e-37
-        score = np.log(power) @ self._k
+        score = np.log(power) @ self._k.T
         score += self._constant
-        score -= self._K * (logs := np.log(best))
+        logs = power @ self._weights.T
+        np.log(logs, out=logs)
         if claim is not None:
-            score -= np.abs(logs + np.log(self._mean_noise) - np.log(claim + 1e-300)[:, None])
-        return score, best
+            off = logs + np.log(self._mean_noise / self._K) - np.log(claim + 1e-300)[:, None]
+            score -= np.abs(off) + 10 * np.maximum(2 * math.log(tuned.STATED) - off, 0)
+        logs *= self._K
+        score -= logs
+        return np.asarray(score)
 
     def drawn(self, power: Host, claim: Host | None) -> tuple[Host, Host]:
         """A `Posterior`'s ratio and noise, from hypotheses at even quantiles."""
-        score, levels = self.scores(power, claim)
-        places = _quantiles(score)
-        chosen = places % score.shape[1]
-        shape = self._noise[chosen]
-        ratio, noise = self._signal[chosen] / shape, shape * levels.take(places)[..., None]
+        chosen = _quantiles(self.scores(power, claim))
+        weights, shape, signal, trust = (
+            part.take(chosen, 0) for part in (self._weights, self._noise, self._signal, self._trust)
+        )
+        level = np.vecdot(weights, power) / self._K[chosen]
+        ratio, noise = signal / shape, shape * level[..., None]
         # Where a band is measured better than a smooth shape predicts it, its own power prevails.
         own = np.maximum(power / noise - 1, 0)
-        return ratio + self._trust[chosen] * (own - ratio), noise
+        return ratio + trust * (own - ratio), noise
 
 
 def _quantiles(score: Host) -> Host:
-    """For rows of log weights, the flat indices at even quantiles: (DRAWS, rows)."""
-    score -= score.max(axis=1, keepdims=True)
-    places = (score > -9).ravel().nonzero()[0]
-    mass = np.append(0, np.exp(score.take(places)).cumsum(dtype=float))
-    ends = mass[places.searchsorted(np.arange(0, score.size + 1, score.shape[1]))]
-    wanted = ends[:-1] + np.diff(ends) * (np.arange(DRAWS)[:, None] + 0.5) / DRAWS
-    return np.asarray(places[mass[1:].searchsorted(wanted)])
+    """For rows of log weights, the columns at even quantiles: (DRAWS, rows)."""
+    top, width = score.max(axis=1), score.shape[1]
+    places = (score > top[:, None] - 8).ravel().nonzero()[0]
+    starts = places.searchsorted(np.arange(0, score.size + 1, width))
+    weights = np.exp(score.take(places) - top.repeat(np.diff(starts)))
+    mass = np.append(0, weights.cumsum(dtype=float))
+    wanted = mass[starts[:-1]] + np.diff(mass[starts]) * (np.arange(DRAWS)[:, None] + 0.5) / DRAWS
+    return np.asarray(places[mass[1:].searchsorted(wanted)] % width)

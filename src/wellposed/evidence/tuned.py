@@ -36,13 +36,13 @@ EXACT = 0.3
 COLLINEAR = 1e-5
 """In a regression, eigenvalues under this share of the largest count by the coefficients' error."""
 
-LOOKAHEAD = 3.0
-"""A choice stands once the clock has run this many times further."""
+ALIASED = 0.5
+"""In a scan, this share of the finest detail has folded in from beyond the grid, and is error."""
 
 STATED = 0.75
 """The noise is taken to be at least this share of a stated level."""
 
-BALANCE = 3.0
+BALANCE = 1.5
 """How firmly a stop within bounds is held to the balance that the stop without them strikes."""
 
 GROSS = 7.0

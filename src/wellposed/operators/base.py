@@ -70,6 +70,7 @@ class Operator(ABC):
         dtype: The narrowest type that it computes in; wider data widen it.
         dense: Whether a batch of products costs far less than its members one by one.
         needs_smoothness: Whether `smooth="auto"` must choose an order above zero.
+        aliased: Whether real data hold detail that is finer than the grid of x, as a scan's do.
         gram: None, or a function of (y, finish) that gives `finish` of A A* y, if that costs
             about as much as one product.
 
@@ -91,6 +92,7 @@ class Operator(ABC):
     dtype: np.dtype[Any] = np.dtype("float32")
     dense: bool = False
     needs_smoothness: bool = False
+    aliased: bool = False
     gram: Callable[[Array, Finish], Array] | None = None
 
     @abstractmethod

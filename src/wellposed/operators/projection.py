@@ -29,6 +29,8 @@ def _member_by_member(product: Callable[[Host], Host], batch: Array) -> Array:
 class Projection(Operator):
     """Line integrals of an image of square pixels, computed on the host for one image at a time."""
 
+    aliased = True
+
     pixel: float
 
     @abstractmethod

@@ -10,7 +10,7 @@ from ..backend import Host, to_host
 from ..backend.batches import flat
 from ..evidence import Bands, Posterior, expected_log_error, tuned
 from ..model.whiteness import flat_level
-from .protocol import Choice, at, minimum
+from .protocol import LOOKAHEAD, Choice, at, minimum
 
 if TYPE_CHECKING:
     from .spectral import SpectralPath
@@ -35,7 +35,8 @@ def posterior_of(path: SpectralPath) -> Posterior:
     """What the path's spectrum says of signal and noise."""
     bands = Bands.of(path.spectrum, path.observations, path.stretch)
     bands = bands.before_start(path.scale.top()) if path.form.model.restart else bands
-    return Posterior.of(bands, path.form.noise, path.form.remainder)
+    found = Posterior.of(bands, path.form.noise, path.form.remainder)
+    return found._replace(aliased=path.form.model.operator.aliased)
 
 
 def _odds_of_exact(path: SpectralPath) -> Host | None:
@@ -45,7 +46,8 @@ def _odds_of_exact(path: SpectralPath) -> Host | None:
     directions lies at an edge or a cusp. The odds grow as that part gathers in a few places,
     and as the operator's weakest direction nears its strongest.
     """
-    form, spectrum, (bands, *_, blind) = path.form, path.spectrum, path.posterior
+    form, spectrum = path.form, path.spectrum
+    bands, blind = path.posterior.bands, path.posterior.blind
     if form.noise is not None or not blind.any() or not path.converged:
         return None
     lam, ranks = spectrum.values[::-1], spectrum.counts.cumsum()[::-1]
@@ -85,7 +87,7 @@ def advised(path: SpectralPath) -> Choice:
     loss = expected_log_error(path.posterior, _naive(path), passed, _odds_of_exact(path))
     if path.form.noise is not None:
         loss = np.where(_fits_the_noise(path), np.inf, loss)
-    choice = minimum(path, loss, tuned.LOOKAHEAD)._replace(criterion=lambda: np.exp(loss))
+    choice = minimum(path, loss, LOOKAHEAD)._replace(criterion=lambda: np.exp(loss))
     if path.converged:  # Where stopping early gains under 1%, the system is solved.
         solved = loss[:, -1] <= loss.min(axis=1) + 0.02
         return choice._replace(best=np.where(solved, len(path.steps) - 1, choice.best))

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..backend import Array, Host, cached_property, like, namespace, to_host
-from ..evidence import tuned
 from ..methods import Landweber
 from ..methods.iterations.base import Step
 from ..methods.iterations.counts import RichardsonLucyIteration
 from ..model import Standard
 from ..model.terms import DataTerm
 from ..operators import Diagonal
-from .protocol import Choice, minimum
+from .protocol import LOOKAHEAD, Choice, minimum
 from .spectral import SpectralPath, filtered
 from .stepped import SteppedPath
 
@@ -63,7 +62,7 @@ class CountsPath(SteppedPath):
         stretches = np.diff(np.log(self.clock), prepend=np.log(self.clock[:, :1]))
         chance = np.cumsum(np.sqrt(self.dof.clip(0)) * stretches, axis=1)
         charge = self.scatter()[:, None] ** 2 * (2 * self.dof + chance)
-        return minimum(self, self.residual + charge, tuned.LOOKAHEAD)
+        return minimum(self, self.residual + charge, LOOKAHEAD)
 
     def white(self, member: int, change: Array) -> Array:
         xp, y = namespace(change), self.form.model.data[member : member + 1, ...]

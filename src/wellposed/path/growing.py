@@ -97,6 +97,10 @@ class GrowingPath(Path):
     def release(self) -> None:
         """Free the large arrays that can be computed again."""
 
+    def residuals(self, steps: Host) -> Array | None:  # noqa: ARG002
+        """Each member's white residual at its own step, if that costs less than a product."""
+        return None
+
     def scatter(self) -> Host:
         """The size of each member's noise, for error bars."""
         return np.asarray(np.broadcast_to(self.noise[:, 0], self.members))

@@ -7,6 +7,9 @@ import numpy as np
 
 from ..backend import Host
 
+LOOKAHEAD = 3.0
+"""The default's choice stands once the clock has run this many times further."""
+
 
 class Choice(NamedTuple):
     """A rule's verdict on the path that it has seen so far.

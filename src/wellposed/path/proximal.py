@@ -32,9 +32,10 @@ class ProximalPath(SteppedPath):
         change only the right side. The more directions are fitted, the more the risk can say.
         """
         free = self.spectral.pilot
-        dof, tiny = np.maximum(free.dof, 1)[:, None], 1e-100
+        tiny = 1e-100
         balance = (self.clock * self.dof.clip(0) + tiny) / (self.norm + tiny)
         wanted = (free.clock * free.dof + tiny) / (free.norm + tiny)
         risk = self.residual + 2 * free.variance[:, None] * self.dof.clip(0) + tiny
-        criterion = np.log(risk) + tuned.BALANCE / dof * np.log(balance / wanted[:, None]) ** 2
+        firmness = tuned.BALANCE / np.sqrt(np.maximum(free.dof, 1))[:, None]
+        criterion = np.log(risk) + firmness * np.log(balance / wanted[:, None]) ** 2
         return first_minimum(self, criterion, 2, free.clock)

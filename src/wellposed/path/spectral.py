@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..backend import Array, Host, cached_property
-from ..backend.batches import joined
+from ..backend.batches import each, joined
 from ..evidence import Posterior, tuned
 from ..methods import METHODS, Landweber
 from ..methods.base import Filtered, Linear, Units
@@ -243,6 +243,16 @@ class SpectralPath(GrowingPath):
 
     def iterate(self, steps: Host) -> Array:
         return self.form.answer(self.spectrum.synthesise(self._filter(steps)))
+
+    def residuals(self, steps: Host) -> Array | None:
+        spectrum = self.spectrum
+        plain = self.linear and not self.form.reduce and spectrum.values.size
+        if not isinstance(spectrum, Decomposed) or not plain:
+            return None
+        left = 1 - spectrum.values * self._filter(steps)(spectrum.values, spectrum.energy)
+        r = spectrum.residuals(left[:, None])
+        r *= each(self.form.magnitude, r)
+        return r
 
     def at_limit(self, index: Host) -> Host:
         if not self.converged:

@@ -48,7 +48,7 @@ def spectra(
     elif shared:
         scale = Units(form.gain, partial(float, shared.factors.s[:1].sum() ** 2))
         # Groups fit the cache. Where the method adapts, each member has a filter of its own.
-        size = 64 if adaptive else max(math.ceil(members / (2 * math.ceil(members / 2560))), 256)
+        size = 64 if adaptive else max(math.ceil(members / (2 * math.ceil(members / 1280))), 256)
         for first in range(0, members, size):
             group = form.members(slice(first, min(first + size, members)))
             yield group, Decomposed(group, shared), scale

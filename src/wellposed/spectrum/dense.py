@@ -40,8 +40,10 @@ class Decomposed(Spectrum):
 
     def residuals(self, left: Host) -> Array:
         """Each member's residuals, one for each row of `left`: its share of each direction."""
-        r = like(left * self._z[:, None], self._U) @ self._U.T + self._rest()[:, None, :]
-        return namespace(r).reshape(r, (-1, *self._form.operator.codomain))
+        xp, taken = namespace(self._U), like((left - 1) * self._z[:, None], self._U)
+        r = xp.reshape(xp.reshape(taken, (-1, len(self._s))) @ self._U.T, (*taken.shape[:2], -1))
+        r += flat(self._form.data)[:, None, :]
+        return xp.reshape(r, (-1, *self._form.operator.codomain))
 
     @cached_property
     def outside(self) -> Host:
