@@ -21,6 +21,8 @@ class Problem(NamedTuple):
     A: np.ndarray
     truth: np.ndarray
     y: np.ndarray
+    proper: "Problem | None" = None
+    """The system as it should have been set up, if this is not it."""
 
 
 def spread(rng, low, high, size=None):
@@ -196,6 +198,39 @@ def problems(rng, operator, truth, law, levels, sizes=(40, 320), exact=0.0) -> I
         yield Problem(f"{name} {A.shape[0]} x {columns}", A, X, y)
 
 
+def repeats(rng) -> Iterator[Problem]:
+    """Equations with some or all observations listed twice, or with empty rows."""
+    for own in problems(rng, kernel, curve, white, (1e-3, 0.05)):
+        n = len(own.A)
+        extra = rng.choice(n + 1, rng.integers(1, 6)) if rng.random() < 0.7 else np.arange(n)
+        rows = np.r_[:n, extra, [n] * rng.integers(3)].astype(int)
+        A, y = np.pad(own.A, ((0, 1), (0, 0)))[rows], np.pad(own.y, ((0, 0), (0, 1)))[:, rows]
+        yield own._replace(A=A, y=y, proper=own)
+
+
+def spoilt(rng) -> Iterator[Problem]:
+    """Equations with up to 4% of gross errors, from a third of the data's size to 1,000 times."""
+    for own in problems(rng, kernel, curve, white, (1e-3, 0.02), sizes=(80, 400)):
+        y = own.y.copy()
+        for row in y:
+            places = rng.choice(len(row), round(spread(rng, 1, len(row) / 25)), replace=False)
+            row[places] += spread(rng, 0.3, 1e3) * abs(row).max() * rng.choice([-1, 1], len(places))
+        yield own._replace(y=y, proper=own)
+
+
+def regressions(rng) -> Iterator[Problem]:
+    """Some or all features matter, beside an intercept that may be far larger."""
+    while True:
+        columns = round(spread(rng, 2, 40))
+        name, A = features(rng, columns + 2, columns)
+        kept = rng.random((MEMBERS, columns)) < rng.choice([0.3, 1], (MEMBERS, 1))
+        X = rng.standard_normal((MEMBERS, columns)) * kept
+        X[:, 0] = rng.choice([1, 5, 100], MEMBERS)
+        X /= np.r_[A[0, 0], A[:, 1:].std(axis=0)]
+        y = np.array([white(rng, A @ x, spread(rng, 0.01, 3)) for x in X])
+        yield Problem(f"{name} {len(A)} x {columns}", A, X, y)
+
+
 def family(operator, truth, law, levels, **more):
     """`problems`, short of its random generator."""
     return partial(problems, operator=operator, truth=truth, law=law, levels=levels, **more)
@@ -214,4 +249,7 @@ FAMILIES = {
     "rounded": family(kernel, curve, rounded, (1e-3, 0.05), sizes=(100, 400)),
     "correlated": family(kernel, curve, correlated, (1e-3, 0.05), sizes=(80, 400)),
     "operator error": family(kernel, curve, miscalibrated, (5e-4, 5e-3)),
+    "repeats": repeats,
+    "gross errors": spoilt,
+    "regression": regressions,
 }

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..backend import Host
 from . import tuned
-from .posterior import DRAWS, Posterior
+from .posterior import Posterior
 
 _TOGETHER = 4
 
@@ -42,8 +42,8 @@ def expected_log_error(posterior: Posterior, naive: Host, passed: Host, odds: Ho
         return np.asarray(np.log(errors.prod(axis=0)))
 
     # One logarithm serves a few draws, whose errors stay in the processor's cache.
-    some = (slice(first, first + _TOGETHER) for first in range(0, DRAWS, _TOGETHER))
-    loss = sum(logs(ideal[own].take(bands.of_value, -1), unknown[own]) for own in some) / DRAWS
+    some = (slice(first, first + _TOGETHER) for first in range(0, len(ideal), _TOGETHER))
+    loss = sum(logs(ideal[own].take(bands.of_value, -1), unknown[own]) for own in some) / len(ideal)
     if odds is not None:
         loss += odds[:, None] * logs(np.ones((1, *naive.shape)), 0)
     return np.asarray(loss)

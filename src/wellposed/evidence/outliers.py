@@ -128,10 +128,10 @@ class Residuals:
 
     def _suspect(self, r: Host, places: Places) -> Host:
         """Whether each stands out from its neighbours, which do not lean the same way."""
-        size, member, close = np.abs(r[places]), places[0], _neighbours(r, places, 6)
-        along = _median((close * np.sign(r[places]).conj()[:, None]).real)
-        alone = size > np.maximum(2 * _median(np.abs(close)), 6 * along)
-        around = _median(np.abs(_neighbours(r, places, 32))) / _MEDIAN
+        size, member, turn = np.abs(r[places]), places[0], np.sign(r[places]).conj()[:, None]
+        close, wide = ((_neighbours(r, places, count) * turn).real for count in (6, 32))
+        alone = size > np.maximum(2 * _median(np.abs(close)), 6 * _median(close))
+        around = _median(np.abs(wide - _median(wide)[:, None])) / _MEDIAN
         return np.asarray(alone & (size * self._scale[member] >= self._trial[member] * around))
 
     def _confirmed(self, sizes: Host, places: Places, out: Host) -> Host:

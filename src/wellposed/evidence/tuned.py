@@ -6,31 +6,31 @@
 KNEE = 1.3
 """The rank at which the truth's coefficients start to fall has a prior of minus this power."""
 
-UNUSUAL = -3.0
-"""The log prior of each shape of the truth that has no knee. Those with one power share 1."""
+UNUSUAL = -3.5
+"""The log prior of each shape of the truth that has no knee. The knees of one power share 1."""
 
-AUDIBLE = 12.0
+AUDIBLE = 13.5
 """The log of the signal's energy over one observation's noise variance, under which it is rare."""
 
-COLOURED = -2.7
+COLOURED = -2.9
 """The log prior of each colour of the noise. White noise has 0."""
 
-SHOWN = 15.0
+SHOWN = 16.0
 """Coloured noise must stay above the signal while the eigenvalues fall this many times."""
 
-SIGNAL_SCATTER = 0.35
+SIGNAL_SCATTER = 0.33
 """How far a band's signal strays from any smooth shape, as a share of it."""
 
-NOISE_SCATTER = 0.05
+NOISE_SCATTER = 0.035
 """The same for the noise."""
 
 ROLLOFF_SCATTER = 0.8
 """What is added to that where coloured noise has fallen away, in a manner that varies widely."""
 
-CAUTION = 1.8
+CAUTION = 1.75
 """The noise counts this many times, since a late stop costs more than an early one."""
 
-EXACT = 0.3
+EXACT = 0.33
 """The odds that the data are exact, where they cannot deny it and their finest detail is local."""
 
 COLLINEAR = 1e-5
@@ -46,4 +46,4 @@ BALANCE = 1.5
 """How firmly a stop within bounds is held to the balance that the stop without them strikes."""
 
 GROSS = 7.0
-"""An observation is suspect where it lies this many standard deviations from the fit."""
+"""An observation is a gross error if it lies this many standard deviations from the fit."""

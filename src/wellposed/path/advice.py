@@ -39,7 +39,7 @@ def posterior_of(path: SpectralPath) -> Posterior:
     return found._replace(aliased=path.form.model.operator.aliased)
 
 
-def _odds_of_exact(path: SpectralPath) -> Host | None:
+def odds_of_exact(path: SpectralPath) -> Host | None:
     """Only data with no observation to spare can be exact without showing it.
 
     Noise is spread over the observations, while what exact data hold in the weaker half of the
@@ -66,7 +66,7 @@ def _odds_of_exact(path: SpectralPath) -> Host | None:
     return np.asarray(blind * (tuned.EXACT * np.clip(gathered / 3, 0.1, 1) + harmless))
 
 
-def _naive(path: SpectralPath) -> Host:
+def naive_squares(path: SpectralPath) -> Host:
     """The squared coefficients of the least-squares answer."""
     return np.asarray(path.spectrum.energy / (path.spectrum.values * path.stretch))
 
@@ -84,7 +84,7 @@ def advised(path: SpectralPath) -> Choice:
     if not spectrum.values.size:
         return Choice(0)
     passed = spectrum.values * path.filtered.Q
-    loss = expected_log_error(path.posterior, _naive(path), passed, _odds_of_exact(path))
+    loss = expected_log_error(path.posterior, naive_squares(path), passed, odds_of_exact(path))
     if path.form.noise is not None:
         loss = np.where(_fits_the_noise(path), np.inf, loss)
     choice = minimum(path, loss, LOOKAHEAD)._replace(criterion=lambda: np.exp(loss))
@@ -101,16 +101,6 @@ def advised(path: SpectralPath) -> Choice:
         until = np.where(ahead, np.maximum(choice.until, 8 * path.clock[:, -1]), choice.until)
         return choice._replace(settled=choice.settled & ~ahead, until=until)
     return choice
-
-
-def regret(path: SpectralPath, passed: Host) -> Host:
-    """How many times the least error is expected of each member's filter factors."""
-    naive, odds = _naive(path), _odds_of_exact(path)
-    own, others = (
-        expected_log_error(path.posterior, naive, factors, odds)
-        for factors in (passed[:, None], path.spectrum.values * path.filtered.Q)
-    )
-    return np.asarray(np.exp((own[:, 0] - others.min(axis=1)) / 2))
 
 
 def _level(path: SpectralPath) -> Host:

@@ -11,10 +11,11 @@ import numpy as np
 from ..backend import Host
 from ..backend.batches import each, flat, joined, magnitudes, squared_norms
 from ..engine.driver import Run, Status, search
+from ..model.units import in_one_unit
 from ..model.whiteness import roughness
 from ..operators.foreign import adjoint_factor
 from ..path import GrowingPath, SpectralPath
-from ..path.advice import regret
+from ..path.regret import against_least_squares, doubt, regret
 from ..rules import Discrepancy, auto
 from .wording import count, where
 
@@ -70,18 +71,40 @@ def _of_the_stated_noise(fit: Fit, judged: Host) -> Iterator[str]:
             )
 
 
+def _passed(run: Run[GrowingPath], on: SpectralPath) -> Host:
+    """Each member's filter factors where it stopped, at the eigenvalues of some path."""
+    assert isinstance(run.path, SpectralPath)
+    lam = on.spectrum.values
+    return np.asarray(lam * run.path.filter_at(run.steps, lam, on.spectrum.energy).Q)
+
+
 def _regrets(run: Run[GrowingPath]) -> Host:
-    """Rows for how many times the default's error is expected, and for the default's step."""
+    """Two rows: how many times the least error is expected, and whether the stop is late."""
     path = run.path
     if not isinstance(path, SpectralPath) or not path.spectrum.values.size:
         return np.ones((2, len(run.steps)))
+    if path.form.model.own_units and in_one_unit(path.form, to_limit=False).regression:
+        times = against_least_squares(path, _passed(run, path))
+        return np.stack([times, np.zeros_like(times)])
     default = search(path.spectral, auto, math.inf)
-    lam, energy = default.path.spectrum.values, default.path.spectrum.energy
-    own = path.filter_at(run.steps, lam, energy)
-    times = regret(default.path, lam * own.Q)
-    late = own.clock > default.at_stop(default.path.clock)
+    times = regret(default.path, _passed(run, default.path))
     default.path.release()
-    return np.stack([times, late])
+    return np.stack([times, path.clock_at(run.steps) > default.at_stop(default.path.clock)])
+
+
+def _of_the_default(fit: Fit, judged: Host) -> Iterator[str]:
+    def doubts(run: Run[GrowingPath]) -> Host | float:
+        if not isinstance(run.path, SpectralPath) or not run.path.spectrum.values.size:
+            return 1
+        return doubt(run.path, np.searchsorted(run.path.steps[:-1], run.steps))
+
+    times = fit._solved.gathered(doubts)
+    if (unsure := judged & (times > 2 * _REGRET)).any():
+        yield (
+            f"The data leave the stop in doubt{where(unsure)}: signal and noise look alike, and "
+            'another step may be far better. State noise if you know it, or stop="converged" if '
+            "the data are exact; or else compare some steps with fit.at(k)."
+        )
 
 
 def _of_the_stop(fit: Fit, judged: Host) -> Iterator[str]:
@@ -139,7 +162,7 @@ def warnings(fit: Fit) -> Iterator[str]:
     judged = ~spent
     if fit._model.term.level is not None:
         yield from _of_the_stated_noise(fit, judged)
-    if fit.rule != "auto" and judged.any():
-        yield from _of_the_stop(fit, judged)
+    if judged.any():
+        yield from (_of_the_default if fit._solved.plan.stop is auto else _of_the_stop)(fit, judged)
     if fit.rule != "fixed":
         yield from _of_the_residual(fit, judged)
