@@ -91,9 +91,7 @@ def test_pictures_under_white_and_correlated_noise(off, psf, smear):
 
 
 @pytest.mark.parametrize("name", ["baart", "foxgood"])
-@pytest.mark.parametrize(
-    "turns", [pytest.param(7, marks=pytest.mark.xfail(reason="It passes for signal.")), 12, 30]
-)
+@pytest.mark.parametrize("turns", [7, 12, 30])
 def test_a_small_error_of_the_operator_is_not_taken_for_signal(name, turns):
     case = wp.problems.PROBLEMS[name](100, level=1e-3)
     gain = 1 + 0.01 * np.sin(np.linspace(0, turns, 100))

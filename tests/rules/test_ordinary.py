@@ -73,6 +73,25 @@ def test_one_column_in_its_own_unit_beside_a_kernel():
             assert fit.misfit < 0.004
 
 
+@pytest.mark.parametrize("unit", [1e-5, 1, 1e4])
+@pytest.mark.parametrize("bounds", [None, (0, None)])
+def test_columns_beside_a_kernel_are_fitted_in_any_unit(unit, bounds):
+    omega, logs = np.logspace(4, -1, 50), np.linspace(-6, 2, 70)
+    spectrum = np.exp(-(((logs + 2) / 0.5) ** 2))
+    A = np.c_[1 / (1 + 1j * np.outer(omega, 10**logs)), unit * omega**0, 1j * omega]
+    A, truth = np.r_[A.real, A.imag], np.r_[spectrum, 4 / unit, 2e-4]
+    y = A @ truth + 0.01 * np.random.default_rng(0).standard_normal(100)
+    assert wp.solve(A, y, bounds=bounds).x[-2:] == pytest.approx(truth[-2:], rel=0.1)
+
+
+def test_directions_far_under_the_noise_do_not_move_the_stop():
+    case = wp.problems.foxgood(256, level=0.1)
+    U, s, Vt = np.linalg.svd(case.A)
+    cut = U * np.where(s > 1e-8 * s[0], s, 0) @ Vt
+    whole, less = (wp.solve(A, case.draws(40)).x - case.truth for A in (case.A, cut))
+    assert np.max(np.linalg.norm(whole, axis=1) / np.linalg.norm(less, axis=1)) < 2
+
+
 def test_a_column_of_rounding_is_not_scaled_up():
     n = np.arange(24)
     A = np.c_[n**0, np.cos(np.pi * n / 4), np.sin(np.pi * n)]

@@ -22,6 +22,7 @@ _POWERS, _KNEES = (
 )
 _LAWS = np.array([(0, 0), (0, 1), (0.5, 0), (0.5, 1), (1, 0), (1, 1), (-0.5, 0), (-1, 0)])
 _PEDESTALS = np.array([1e-2, 1e-4])
+_SLOPES, _CUTS = np.resize([1, 2], (9, 1)), 0.78 ** np.arange(1, 10)[:, None]
 _NARROWEST, _WIDTHS, _REMNANTS = 5, np.arange(5) / 4, np.array([5e-2, 3e-4])
 _EIGHTHS = (np.arange(8) + 0.5) / 8
 # In steps from the strength that the first guess implies. The last few stand for unseen noise.
@@ -33,7 +34,7 @@ def _sample() -> tuple[Host, ...]:
 
     Neighbours on the grids are much alike, so only one in every few is weighed.
     """
-    shapes = len(_KNEES) + len(_PEDESTALS) + len(_LAWS)
+    shapes = len(_KNEES) + len(_PEDESTALS) + len(_CUTS) + len(_LAWS)
     colour, shape, offset = np.indices((1 + len(_WIDTHS) * len(_REMNANTS), shapes, len(_OFFSETS)))
     kneed, white = shape < len(_KNEES), colour == 0
     kept = ~kneed | ((shape + shape // 10 + offset) % 2 == 0)
@@ -66,6 +67,8 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     knee_priors = np.log(odds / odds[:10].sum())
     # A mean with rough entries about it.
     pedestals = lam * (1 / (1 + (j / 2) ** 8) + _PEDESTALS[:, None])
+    # Edges that are slightly soft: a power of the rank, up to a late cut.
+    softened = lam * j**-_SLOPES / (1 + (j / j[within - 1] / _CUTS) ** 8)
     # The paper's source conditions, times a power of the rank. The first is a white truth.
     mu, q = _LAWS.T[..., None]
     laws = lam ** (1 + mu) * j**-q * (lam > 0)
@@ -74,8 +77,8 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     law_priors = -np.log(np.maximum(gains / gains[0], 1))
     if bands.partial:  # How much it would amplify is not yet known.
         law_priors[mu[:, 0] < 0] = -np.inf
-    shapes = np.concatenate([kneed, pedestals, laws])
-    unusual = tuned.UNUSUAL + np.append(np.log(_PEDESTALS) / 2, law_priors)
+    shapes = np.concatenate([kneed, pedestals, softened, laws])
+    unusual = tuned.UNUSUAL + np.r_[np.log(_PEDESTALS) / 2, [0] * len(_CUTS), law_priors]
     return shapes / (shapes @ bands.counts)[:, None], np.append(knee_priors, unusual)
 
 

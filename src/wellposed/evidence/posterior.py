@@ -79,7 +79,8 @@ class Likelihood:
     def __init__(self, hypotheses: Hypotheses, counts: Host) -> None:
         signal, self._noise, scatter, log_prior = hypotheses
         V, ones = signal + self._noise, np.ones(len(counts), "f4")
-        loose = np.square(tuned.SIGNAL_SCATTER * (share := signal / V) + 1e-10)
+        share = signal / V
+        loose = np.square(tuned.SIGNAL_SCATTER * share * (share > 1e-9))  # Denormals are slow.
         k = 1 / ((2 / counts).astype("f4") + loose + np.square(scatter * (1 - share)))
         self._K = K = k @ ones
         terms = 0.5 * np.log(k * k / (k + 1 / 6)) - k * np.log(V)

@@ -71,6 +71,37 @@ def _by_group(logs: Host) -> Host:
     return np.asarray(largest[np.argsort(order)])
 
 
+def _appended(columns: Host, norms: Host) -> Host:
+    """Which few columns, as for an offset, stand before or after a kernel's and are unlike them."""
+    found = np.zeros(len(norms), bool)
+    for places in (np.arange(_FEW), -1 - np.arange(_FEW)):
+        if norms[places].all():
+            unit = columns[:, places] / norms[places]
+            alike = abs(np.vecdot(unit.T[1:], unit.T[:-1])) ** 2 + 1e-30
+            turns = 1 / alike - 1  # The squared tangents of the angles between neighbours.
+            usual = turns[-4:].max()
+            abrupt = (turns[:-4] > max(30 * usual, 2e-3)) & (usual < 3)
+            found[places[: abrupt.nonzero()[0].max(initial=-1) + 1]] = True
+    return found
+
+
+def _sizes(columns: Any, norms: Host, *, wide: bool, to_limit: bool) -> Host | None:
+    """The logarithms of the units of columns that are no regression; None if they share one."""
+    logs, may_append = np.log10(norms[norms > 0]), len(norms) > 2 * _FEW and not to_limit
+    if (
+        may_append
+        and isinstance(columns, np.ndarray)
+        and (extra := _appended(columns, norms)).any()
+    ):
+        # At twice the size of the whole kernel, they are fitted before it can stand in for them.
+        return np.asarray(extra[norms > 0] * (logs - np.log10(2 * np.linalg.norm(norms[~extra]))))
+    if np.ptp(logs) < (2 if wide else 1):
+        return None
+    erratic = len(logs) <= _FEW or np.median(np.abs(np.diff(logs))) > 0.3
+    logs = logs if erratic or to_limit else _by_group(logs)
+    return logs if np.ptp(logs) and (to_limit or not _dies_away(columns, norms)) else None
+
+
 def in_one_unit(form: Standard, *, to_limit: bool) -> Standard:
     """The form with its columns scaled, if they seem to be in units of their own.
 
@@ -79,23 +110,19 @@ def in_one_unit(form: Standard, *, to_limit: bool) -> Standard:
     if (columns := _columns(form)) is None:
         return form
     norms = _norms(columns)
-    logs = np.log10(norms[norms > 0])
-    wide = form.observations < len(logs)
-    if len(logs) < 2 or (to_limit and wide):  # Of all exact fits, the shortest is expected.
+    seen = norms > 0
+    wide = form.observations < seen.sum()
+    if seen.sum() < 2 or (to_limit and wide):  # Of all exact fits, the shortest is expected.
         return form
-    few = isinstance(columns, np.ndarray) and len(logs) < min(form.observations, _MANY)
-    regression = few and _is_regression(columns[:, norms > 0] / norms[norms > 0])
-    if not regression:
-        if np.ptp(logs) < (2 if wide else 1):
-            return form
-        erratic = len(logs) <= _FEW or np.median(np.abs(np.diff(logs))) > 0.3
-        logs = logs if erratic or to_limit else _by_group(logs)
-        if not np.ptp(logs):
-            return form
-    if not to_limit and _dies_away(columns, norms):
+    few = isinstance(columns, np.ndarray) and seen.sum() < min(form.observations, _MANY)
+    if regression := few and _is_regression(columns[:, seen] / norms[seen]):
+        logs = np.log10(norms[seen]) if to_limit or not _dies_away(columns, norms) else None
+    else:
+        logs = _sizes(columns, norms, wide=wide, to_limit=to_limit)
+    if logs is None:
         return form
     scales = np.ones(len(norms))
-    scales[norms > 0] = 10 ** (logs.mean() - logs)
+    scales[seen] = 10 ** (logs.mean() - logs)
     return replace(
         form.lifted(Diagonal(scales.reshape(form.operator.domain))), regression=regression
     )
