@@ -43,9 +43,9 @@ def _is_regression(unit: Host) -> bool:
     """Whether columns of norm one are few, or neighbours are no more alike than any two are."""
     if unit.shape[1] <= _FEW:
         return True
-    lags = 1, unit.shape[1] // 3 or 1
-    near, far = (np.median(1 - abs(np.vecdot(unit.T[lag:], unit.T[:-lag]))) for lag in lags)
-    return bool(near > 0.7 * far)
+    lags = 1, unit.shape[1] // 3
+    near, far = (1 - abs(np.vecdot(unit.T, np.roll(unit.T, lag, axis=0))) for lag in lags)
+    return bool(np.mean(near <= 0.7 * far + 1e-12) < 2 / 3)
 
 
 def _dies_away(columns: Any, norms: Host) -> bool:

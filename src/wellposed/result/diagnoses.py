@@ -22,7 +22,8 @@ from .wording import count, where
 if TYPE_CHECKING:
     from .fit import Fit
 
-_REGRET = 2.5
+_REGRET = 3.5
+"""So many times the least error deserve a warning."""
 
 
 def _first(values: Host, affected: Host) -> float:
@@ -79,17 +80,19 @@ def _passed(run: Run[GrowingPath], on: SpectralPath) -> Host:
 
 
 def _regrets(run: Run[GrowingPath]) -> Host:
-    """Two rows: how many times the least error is expected, and whether the stop is late."""
+    """Rows of the expected error over the least, and the clock and residual over the default's."""
     path = run.path
     if not isinstance(path, SpectralPath) or not path.spectrum.values.size:
-        return np.ones((2, len(run.steps)))
+        return np.ones((3, len(run.steps)))
     if path.form.model.own_units and in_one_unit(path.form, to_limit=False).regression:
         times = against_least_squares(path, _passed(run, path))
-        return np.stack([times, np.zeros_like(times)])
+        return np.stack([times, np.zeros_like(times), times])
     default = search(path.spectral, auto, math.inf)
     times = regret(default.path, _passed(run, default.path))
     default.path.release()
-    return np.stack([times, path.clock_at(run.steps) > default.at_stop(default.path.clock)])
+    own = path.clock_at(run.steps), run.at_stop(path.residual)
+    usual = (default.at_stop(curve) for curve in (default.path.clock, default.path.residual))
+    return np.stack([times, *(a / (b + 1e-300) for a, b in zip(own, usual, strict=True))])
 
 
 def _of_the_default(fit: Fit, judged: Host) -> Iterator[str]:
@@ -99,7 +102,7 @@ def _of_the_default(fit: Fit, judged: Host) -> Iterator[str]:
         return doubt(run.path, np.searchsorted(run.path.steps[:-1], run.steps))
 
     times = fit._solved.gathered(doubts)
-    if (unsure := judged & (times > 2 * _REGRET)).any():
+    if (unsure := judged & (times > _REGRET)).any():
         yield (
             f"The data leave the stop in doubt{where(unsure)}: signal and noise look alike, and "
             'another step may be far better. State noise if you know it, or stop="converged" if '
@@ -110,11 +113,11 @@ def _of_the_default(fit: Fit, judged: Host) -> Iterator[str]:
 def _of_the_stop(fit: Fit, judged: Host) -> Iterator[str]:
     """Marks what it finds as no longer to be `judged`."""
     with fit._solved.opened() as runs:
-        times, late = np.hstack([_regrets(run) for run in runs])
+        times, clock, residual = np.hstack([_regrets(run) for run in runs])
     remedy = "Leave stop out to let the data choose."
     for wrong, fault in (
-        (late > 0, "late: it amplifies noise"),
-        (late == 0, "early: it misses signal"),
+        (clock > 1, "late: it amplifies noise"),
+        (clock <= 1, "early: it misses signal"),
     ):
         if (wrong := wrong & judged & (times > _REGRET)).any():
             judged &= ~wrong
@@ -122,6 +125,7 @@ def _of_the_stop(fit: Fit, judged: Host) -> Iterator[str]:
                 f"The stop is too {fault}{where(wrong)}, with about {count(_first(times, wrong))} "
                 f"times the error of the best step. {remedy}"
             )
+    judged &= residual < 2  # What a harmless early stop leaves is no fault of the operator.
 
 
 def _of_the_residual(fit: Fit, judged: Host) -> Iterator[str]:
