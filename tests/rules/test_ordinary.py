@@ -92,6 +92,23 @@ def test_directions_far_under_the_noise_do_not_move_the_stop():
     assert np.max(np.linalg.norm(whole, axis=1) / np.linalg.norm(less, axis=1)) < 2
 
 
+@pytest.mark.parametrize("A", [np.vander([1.0, 2, 3, 4]), linalg.pascal(5), linalg.hilbert(3)])
+def test_a_handful_of_equations_are_solved_without_ado(A, off):
+    for y in np.random.default_rng(0).integers(1, 10, (6, len(A))):
+        fit = wp.solve(A, y)
+        assert off(fit.x, np.linalg.solve(A, y)) < 1e-9
+        assert not fit.warnings
+
+
+@pytest.mark.parametrize(("size", "axes"), [(200, 1), (36, 2)])
+def test_a_differential_equation_is_solved_for_any_load(size, axes, off):
+    L = sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(size, size))
+    L = sparse.kronsum(L, L) if axes == 2 else L
+    n = L.shape[0]
+    for load in np.eye(n)[n // 3], np.random.default_rng(0).standard_normal(n):
+        assert off(wp.solve(L, load).x, np.linalg.solve(L.toarray(), load)) < 1e-6
+
+
 def test_a_column_of_rounding_is_not_scaled_up():
     n = np.arange(24)
     A = np.c_[n**0, np.cos(np.pi * n / 4), np.sin(np.pi * n)]

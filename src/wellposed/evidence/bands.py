@@ -38,6 +38,8 @@ class Bands(NamedTuple):
     """Whether weaker directions may yet be found."""
     structured: bool
     """Whether data may well have been averaged into the operator's range, as by mirroring."""
+    sharpens: bool = False
+    """Whether the weakest directions are the smoothest, as in a differential equation."""
 
     @classmethod
     def of(cls, spectrum: Spectrum, observations: float, stretch: Host) -> Bands:

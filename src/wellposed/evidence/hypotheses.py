@@ -74,8 +74,9 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     laws = lam ** (1 + mu) * j**-q * (lam > 0)
     energies = (laws * bands.counts)[:, :within]
     gains = energies @ (1 / lam[:within]) / energies.sum(axis=1)
-    law_priors = -np.log(np.maximum(gains / gains[0], 1))
-    if bands.partial:  # How much it would amplify is not yet known.
+    # Strong amplification is implausible, unless it makes the answer smoother.
+    law_priors = -np.log(np.maximum(gains / gains[0], 1)) * (not bands.sharpens)
+    if bands.partial and not bands.sharpens:  # How much it would amplify is not yet known.
         law_priors[mu[:, 0] < 0] = -np.inf
     shapes = np.concatenate([kneed, pedestals, softened, laws])
     unusual = tuned.UNUSUAL + np.r_[np.log(_PEDESTALS) / 2, [0] * len(_CUTS), law_priors]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..backend import Host, to_host
-from ..backend.batches import flat
+from ..backend import Host, like, to_host
+from ..backend.batches import flat, squared_norms
 from ..evidence import Bands, Posterior, expected_log_error, tuned
 from ..model.whiteness import flat_level
 from .protocol import LOOKAHEAD, Choice, at, minimum
@@ -31,9 +31,22 @@ class Pilot(NamedTuple):
     norm: Host
 
 
+def _sharpens(path: SpectralPath) -> bool:
+    """Whether a square system passes the fastest wave well, and a constant hardly at all."""
+    A = path.form.operator
+    if A.domain != (A.shape[0],):
+        return False
+    waves = np.ones((2, A.shape[0]))
+    waves[1, ::2] = -1
+    passed = A.forward(like(waves, path.form.data)) / path.form.rescale
+    constant, fastest = squared_norms(passed) / A.shape[0]
+    return bool(fastest > max(10 * constant, path.spectrum.values[0] / 10))
+
+
 def posterior_of(path: SpectralPath) -> Posterior:
     """What the path's spectrum says of signal and noise."""
     bands = Bands.of(path.spectrum, path.observations, path.stretch)
+    bands = bands._replace(sharpens=_sharpens(path))
     bands = bands.before_start(path.scale.top()) if path.form.model.restart else bands
     found = Posterior.of(bands, path.form.noise, path.form.remainder)
     return found._replace(aliased=path.form.model.operator.aliased)
@@ -44,7 +57,8 @@ def odds_of_exact(path: SpectralPath) -> Host | None:
 
     Noise is spread over the observations, while what exact data hold in the weaker half of the
     directions lies at an edge or a cusp. The odds grow as that part gathers in a few places,
-    and as the operator's weakest direction nears its strongest.
+    and as the operator's weakest direction nears its strongest. A handful of equations have
+    most likely been typed in, to be solved.
     """
     form, spectrum = path.form, path.spectrum
     bands, blind = path.posterior.bands, path.posterior.blind
@@ -63,7 +77,8 @@ def odds_of_exact(path: SpectralPath) -> Host | None:
     usual = np.partition(weaker, middle := int(0.7 * weaker.shape[1]), axis=1)[:, middle]
     gathered = np.log(weaker.mean(axis=1) / usual)  # Zero for Gaussian noise.
     harmless = bands.gains[bands.within - 1] / bands.gains[0]
-    return np.asarray(blind * (tuned.EXACT * np.clip(gathered / 3, 0.1, 1) + harmless))
+    typed = 4.0 ** (5.5 - max(form.operator.shape))
+    return np.asarray(blind * (tuned.EXACT * np.clip(gathered / 3, 0.1, 1) + harmless + typed))
 
 
 def naive_squares(path: SpectralPath) -> Host:

@@ -28,13 +28,17 @@ def regret(path: SpectralPath, passed: Host) -> Host:
 
 
 def doubt(path: SpectralPath, index: Host) -> Host:
-    """How many times the least error each member's candidate has, by the worst of the draws."""
+    """How many times the least error each member's candidate has, by the worst of the draws.
+
+    Data that are most likely exact leave no doubt.
+    """
     posterior, passed, worst = path.posterior, path.spectrum.values * path.filtered.Q, []
     for ratio, noise in zip(posterior.ratio, posterior.noise, strict=True):
         one = posterior._replace(ratio=ratio[None], noise=noise[None])
         loss = expected_log_error(one, naive_squares(path), passed, None)
         worst.append(at(loss, index) - loss.min(axis=1))
-    return np.asarray(np.exp(np.max(worst, axis=0) / 2))
+    odds = odds_of_exact(path)
+    return np.where(odds is not None and odds > 1, 1, np.exp(np.max(worst, axis=0) / 2))
 
 
 def against_least_squares(path: SpectralPath, passed: Host) -> Host:
