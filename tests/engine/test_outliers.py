@@ -126,3 +126,13 @@ def test_only_the_default_stop_seeks_them_unasked():
 def test_what_cannot_be_done_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         wp.solve(np.eye(20), np.ones(20), **options)
+
+
+def test_a_few_hot_pixels_do_not_send_the_first_fit_searching():
+    rng, psf = np.random.default_rng(0), np.outer(*2 * [np.hanning(9)]) / 16
+    scene = ndimage.gaussian_filter(rng.standard_normal((200, 200)), 6)
+    y = ndimage.convolve(scene, psf) + 1e-3 * rng.standard_normal(scene.shape)
+    y[7, 100] = y[60, 150] = y[99, 30] = 5
+    news = []
+    assert wp.deblur(y, psf, callback=news.append).outliers.sum() == 3
+    assert max(one.iterations for one in news) < 10**4

@@ -35,7 +35,7 @@ def _sample() -> tuple[Host, ...]:
     Neighbours on the grids are much alike, so only one in every few is weighed.
     """
     shapes = len(_KNEES) + len(_PEDESTALS) + len(_CUTS) + len(_LAWS)
-    colour, shape, offset = np.indices((1 + len(_WIDTHS) * len(_REMNANTS), shapes, len(_OFFSETS)))
+    colour, shape, offset = np.indices((2 + len(_WIDTHS) * len(_REMNANTS), shapes, len(_OFFSETS)))
     kneed, white = shape < len(_KNEES), colour == 0
     kept = ~kneed | ((shape + shape // 10 + offset) % 2 == 0)
     kept &= white | (((colour + shape) % 3 == 0) & (_OFFSETS[offset] < 6))
@@ -88,6 +88,7 @@ def noises(bands: Bands) -> tuple[Host, Host]:
 
     A smoothing operator orders its directions by frequency. So noise that is correlated between
     neighbours, or a slow error of the operator, is level up to some rank and then rolls off.
+    The last shape is level but uneven, which only the whole of a large spectrum can show.
     """
     ends = bands.counts.cumsum()
     widths = _NARROWEST * max(ends[-1] / 2 / _NARROWEST, 1) ** _WIDTHS
@@ -95,7 +96,10 @@ def noises(bands: Bands) -> tuple[Host, Host]:
     shelves = np.sum(1 / (1 + inside**4 / widths[:, None, None] ** 4), axis=-1) / len(_EIGHTHS)
     coloured = (shelves[:, None] + _REMNANTS[:, None]).reshape(-1, len(ends))
     halved = ends[: bands.within - 1].searchsorted(widths).repeat(len(_REMNANTS))
-    return np.concatenate([np.ones((1, len(ends))), coloured]), np.append(0, halved)
+    level, uneven = np.ones((1, len(ends))), not bands.partial and ends[-1] > 1000
+    return np.concatenate([level, coloured, level]), np.concatenate(
+        [[0], halved, halved[-1:] * uneven]
+    )
 
 
 def hypotheses(bands: Bands, guess: int, *, remainder: bool) -> Hypotheses:
@@ -105,6 +109,7 @@ def hypotheses(bands: Bands, guess: int, *, remainder: bool) -> Hypotheses:
     """
     (signal, signal_prior), (noise, halved) = signals(bands), noises(bands)
     scatter = tuned.NOISE_SCATTER + tuned.ROLLOFF_SCATTER * (1 - noise / noise[:, :1])
+    scatter[-1] += tuned.ROLLOFF_SCATTER
     noise /= (noise @ bands.weakest(min(FLOOR, bands.counts.sum() / 4)))[:, None]
     strengths = np.exp(np.minimum(STEP * (guess + _OFFSETS), 84))
 

@@ -25,7 +25,7 @@ NOISE_SCATTER = 0.035
 """The same for the noise."""
 
 ROLLOFF_SCATTER = 0.8
-"""What is added to that where coloured noise has fallen away, in a manner that varies widely."""
+"""What is added to that for uneven noise, and where coloured noise has fallen away."""
 
 CAUTION = 1.75
 """The noise counts this many times, since a late stop costs more than an early one."""

@@ -3,9 +3,7 @@
 import numpy as np
 
 from ..backend import Array, Host, fourier, to_host
-from ..backend.batches import each, magnitudes
-
-_STRETCH = 256
+from ..backend.batches import each, magnitudes, squared_norms
 
 
 def _unit(residuals: Array) -> Host:
@@ -25,14 +23,10 @@ def colouring(residuals: Array) -> Host:
 
 def roughness(rows: Array) -> Host:
     """The variance of white noise whose second differences are as large as each row's."""
-    size = rows.shape[1]
-    if size < 10:
+    if (size := rows.shape[1]) < 10:
         return np.full(rows.shape[0], np.inf)
-    # Sixteen stretches stand for a long row.
-    length = size if size <= 16 * _STRETCH else _STRETCH
-    starts = np.linspace(0, size - length, 1 if length == size else 16).astype(int)
-    stretches = np.stack([to_host(rows[:, i : i + length]) for i in starts], axis=1)
-    return np.asarray(np.mean(np.abs(np.diff(stretches, 2)) ** 2, axis=(1, 2)) / 6)
+    steps = rows[:, 1:] - rows[:, :-1]
+    return np.asarray(squared_norms(steps[:, 1:] - steps[:, :-1]) / (6 * (size - 2)))
 
 
 def flat_level(pictures: Host) -> Host:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..backend import Host, like, to_host
+from ..backend import Host, cast, dtype_of, to_host
 from ..backend.batches import flat, squared_norms
 from ..evidence import Bands, Posterior, expected_log_error, tuned
 from ..model.whiteness import flat_level
@@ -33,21 +33,24 @@ class Pilot(NamedTuple):
 
 def _sharpens(path: SpectralPath) -> bool:
     """Whether a square system passes the fastest wave well, and a constant hardly at all."""
-    A = path.form.operator
+    A, data = path.form.operator, path.form.data
     if A.domain != (A.shape[0],):
         return False
     waves = np.ones((2, A.shape[0]))
     waves[1, ::2] = -1
-    passed = A.forward(like(waves, path.form.data)) / path.form.rescale
+    passed = A.forward(cast(waves, dtype_of(data), data)) / path.form.rescale
     constant, fastest = squared_norms(passed) / A.shape[0]
     return bool(fastest > max(10 * constant, path.spectrum.values[0] / 10))
 
 
+def _bands(path: SpectralPath) -> Bands:
+    bands = Bands.of(path.spectrum, path.observations, path.stretch)
+    return bands.before_start(path.scale.top()) if path.form.model.restart else bands
+
+
 def posterior_of(path: SpectralPath) -> Posterior:
     """What the path's spectrum says of signal and noise."""
-    bands = Bands.of(path.spectrum, path.observations, path.stretch)
-    bands = bands._replace(sharpens=_sharpens(path))
-    bands = bands.before_start(path.scale.top()) if path.form.model.restart else bands
+    bands = _bands(path)._replace(sharpens=_sharpens(path))
     found = Posterior.of(bands, path.form.noise, path.form.remainder)
     return found._replace(aliased=path.form.model.operator.aliased)
 
@@ -109,7 +112,7 @@ def advised(path: SpectralPath) -> Choice:
     if spectrum.beyond and spectrum.depth < _PATIENCE:
         # What is left may be far stronger than the last bands, or far smoother than noise: signal
         # that the spectrum has yet to reach.
-        bands = Bands.of(spectrum, path.observations, path.stretch)
+        bands = _bands(path)
         last, before = bands.power[:, -1], bands.pooled(8)[0][:, :-1].min(axis=1, initial=np.inf)
         large = last * bands.counts[-1] > 0.1 * path.form.energy
         ahead = last > 10 * np.minimum(path.form.roughness, np.where(large, before, np.inf))
