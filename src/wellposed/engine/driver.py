@@ -63,7 +63,7 @@ class Run(NamedTuple, Generic[P]):
 
     def at_stop(self, curve: Host) -> Host:
         """Each member's value of one of the path's curves, where it stopped."""
-        return at(curve, np.searchsorted(self.path.steps[:-1], self.steps))
+        return at(curve, self.path.steps[:-1].searchsorted(self.steps))
 
 
 Solution = tuple[Array, Run[GrowingPath]]

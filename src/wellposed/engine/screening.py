@@ -25,7 +25,7 @@ def _stiff(x: Array, run: Run[GrowingPath]) -> tuple[Array, Host, Host]:
     smooths has one to offer: under any other, all data are possible.
     """
     path, n = run.path, run.path.observations
-    dof = np.broadcast_to(run.at_stop(path.dof), path.members)
+    dof = run.at_stop(path.dof) + np.zeros(path.members)
     loose = dof > max(0.9 * n, 30)
     if loose.any() and path.spectral:
         lam, counts = path.spectral.spectrum.values, path.spectral.spectrum.counts

@@ -4,7 +4,6 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -67,13 +66,10 @@ class Solved:
 
 
 def solved(A: Any, y: Any, stated: Mapping[str, Any], **known: Any) -> Solved:
-    """Check a caller's problem and the options that are set, and solve it.
-
-    `known` has the fields of the `Model` that only a task can give.
-    """
+    """Check a caller's problem and the options that are set, as `Model.checked`, and solve it."""
     asked = as_method(stated["method"]) if "method" in stated else None
     budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
-    model = replace(Model.checked(A, y, stated), **known)
+    model = Model.checked(A, y, stated, **known)
     method = method_for(model, asked)
     stop = as_stop(stated.get("stop", 1 if method.length == 1 else "auto"), method)
     plan = Plan(method, stop, budget, seeks_outliers(model, stop, stated.get("outliers")))

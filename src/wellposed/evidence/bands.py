@@ -60,8 +60,8 @@ class Bands(NamedTuple):
             sizes[-1] += max(rest, 0)
             energy[:, -1] += spectrum.outside
         elif rest >= 0.5:
-            values, sizes = np.append(values, spectrum.beyond), np.append(sizes, rest)
-            gains = np.append(gains, spectrum.beyond * stretch[-1])
+            last = [[spectrum.beyond], [spectrum.beyond * stretch[-1]], [rest]]
+            values, gains, sizes = np.concatenate([[values, gains, sizes], last], axis=1)
             energy = np.concatenate([energy, spectrum.outside[:, None]], axis=1)
         kind = spectrum.beyond > 0, isinstance(spectrum, Exact)
         return cls(values, gains, sizes, energy / sizes, begins.cumsum() - 1, *kind)
@@ -89,11 +89,11 @@ class Bands(NamedTuple):
         """
         index, gap = np.arange(len(self.counts)), 1 + (self.within > 4)
         power, energy = self.power, self.power * self.counts
-        before, after = np.maximum(index - gap, 0), np.minimum(index + gap, index[-1])
-        peaks = (power > 30 * power[:, before]) & (self.ranks > 4) & (index < self.within)
-        peaks &= energy > 0.1 * energy.sum(axis=1, keepdims=True)
+        peaks = (energy > 0.1 * energy.sum(axis=1, keepdims=True)) & (self.ranks > 4)
         if not peaks.any():
             return 0
+        before, after = np.maximum(index - gap, 0), np.minimum(index + gap, index[-1])
+        peaks &= (power > 30 * power[:, before]) & (index < self.within)
         beside = np.maximum(self.pooled(8)[0][:, before], power[:, after])
         peaks &= power > 30 * beside
         near = abs(index[:, None] - index) < gap
@@ -106,12 +106,12 @@ class Bands(NamedTuple):
         Neither rises towards the weakest directions. What does is the operator's error, as where
         an image is not quite symmetric. It lies nearly outside the range, and can harm no answer.
         """
-        ends, power = np.append(0, self.counts.cumsum()), self.power
+        ends, power = self.counts.cumsum(), self.power
         square = self.within == len(self.counts)
-        if ends[self.within] < 2 * _WINDOW or ends[-2] < 2 * _WINDOW:
+        if ends[-1] - self.counts[-1] < 2 * _WINDOW:
             return self, np.full(len(power), square)
         index, (means, sizes) = np.arange(len(self.counts)), self.pooled(_WINDOW)
-        means[:, ends[1:] < 2 * _WINDOW] = np.inf
+        means[:, ends < 2 * _WINDOW] = np.inf
         lowest, whole = means[:, :-1].argmin(axis=1), power @ self.counts
         floor, after = means[:, :-1].min(axis=1), index > lowest[:, None]
         chance = np.exp(3 * np.sqrt(2 / sizes[lowest] + 2 / sizes[-1]))

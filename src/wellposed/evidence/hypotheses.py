@@ -79,8 +79,9 @@ def signals(bands: Bands) -> tuple[Host, Host]:
     if bands.partial and not bands.sharpens:  # How much it would amplify is not yet known.
         law_priors[mu[:, 0] < 0] = -np.inf
     shapes = np.concatenate([kneed, pedestals, softened, laws])
-    unusual = tuned.UNUSUAL + np.r_[np.log(_PEDESTALS) / 2, [0] * len(_CUTS), law_priors]
-    return shapes / (shapes @ bands.counts)[:, None], np.append(knee_priors, unusual)
+    priors = np.concatenate([knee_priors, np.log(_PEDESTALS) / 2, 0 * _CUTS[:, 0], law_priors])
+    priors[len(kneed) :] += tuned.UNUSUAL
+    return shapes / (shapes @ bands.counts)[:, None], priors
 
 
 def noises(bands: Bands) -> tuple[Host, Host]:
@@ -93,7 +94,7 @@ def noises(bands: Bands) -> tuple[Host, Host]:
     ends = bands.counts.cumsum()
     widths = _NARROWEST * max(ends[-1] / 2 / _NARROWEST, 1) ** _WIDTHS
     inside = ends[:, None] - bands.counts[:, None] * _EIGHTHS
-    shelves = np.sum(1 / (1 + inside**4 / widths[:, None, None] ** 4), axis=-1) / len(_EIGHTHS)
+    shelves = (1 / (1 + inside**4 / widths[:, None, None] ** 4)).sum(axis=-1) / len(_EIGHTHS)
     coloured = (shelves[:, None] + _REMNANTS[:, None]).reshape(-1, len(ends))
     halved = ends[: bands.within - 1].searchsorted(widths).repeat(len(_REMNANTS))
     level, uneven = np.ones((1, len(ends))), not bands.partial and ends[-1] > 1000
@@ -114,18 +115,20 @@ def hypotheses(bands: Bands, guess: int, *, remainder: bool) -> Hypotheses:
     strengths = np.exp(np.minimum(STEP * (guess + _OFFSETS), 84))
 
     # Colour could mimic any signal. So it must show: as power that stays level, above the signal,
-    # while the eigenvalues fall.
+    # while the eigenvalues fall. That limits the strength of each shape under each colour.
+    band = (bands.gains >= tuned.SHOWN * bands.gains[halved, None]).sum(axis=1) - 1
+    signal, colours = np.maximum(signal, 1e-36), np.arange(len(noise))
+    limits = (noise[colours, band] * (band >= 0))[:, None] / signal.T[band]
+    limits[0], limits[:, signal_prior < -99] = np.inf, 0
     colour, shape, offset, _ = _SAMPLE
-    before = np.sum(bands.gains >= tuned.SHOWN * bands.gains[halved, None], axis=1) - 1
-    band = before[colour]
-    shown = (signal[shape, band] * strengths[offset] < noise[colour, band]) & (band >= 0)
-    allowed = (shown | (colour == 0)) & (remainder | (offset >= 2)) & (signal_prior[shape] > -99)
+    allowed = (strengths[offset] < limits[colour, shape]) & (remainder | (offset >= 2))
     colour, shape, offset, log_weight = (part[allowed] for part in _SAMPLE)
 
-    heard = np.log(strengths[offset] * bands.counts.sum() / (noise @ bands.counts)[colour])
-    log_prior = log_weight + signal_prior[shape] + (colour > 0) * tuned.COLOURED
-    log_prior -= ((not remainder) | (colour > 0)) * np.logaddexp(0, tuned.AUDIBLE - heard)
-    variances = np.maximum(signal, 1e-36).astype("f4").take(shape, 0)
+    heard = np.log(strengths * bands.counts.sum() / (noise @ bands.counts)[:, None])
+    noise_prior = tuned.COLOURED - np.logaddexp(0, tuned.AUDIBLE - heard)
+    noise_prior[0] = 0 if remainder else noise_prior[0] - tuned.COLOURED
+    log_prior = log_weight + signal_prior[shape] + noise_prior[colour, offset]
+    variances = signal.astype("f4").take(shape, 0)
     variances *= strengths.astype("f4")[offset, None]
     noise, scatter = (part.astype("f4").take(colour, 0) for part in (noise, scatter))
     return Hypotheses(variances, noise, scatter, log_prior)

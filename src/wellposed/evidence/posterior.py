@@ -13,6 +13,7 @@ from .bands import Bands
 from .hypotheses import FLOOR, STEP, Hypotheses, hypotheses
 
 DRAWS = 8
+_QUANTILES = (np.arange(DRAWS)[:, None] + 0.5) / DRAWS
 _CACHED = 256  # So many members' scores stay in the processor's cache.
 
 
@@ -45,7 +46,7 @@ class Posterior(NamedTuple):
         claims = None if stated is None else stated**2 / unit
         ratio, noise = np.empty((2, DRAWS, *power.shape), "f4")
         # Members that are alike in these three ways share their hypotheses.
-        for key in np.unique(keys := 4 * guesses + 2 * blind + remainder).tolist():
+        for key in set((keys := 4 * guesses + 2 * blind + remainder).tolist()):
             weighed = counts.copy()
             weighed[bands.within :] *= 1e-9 if key & 2 else 1
             possible = hypotheses(bands, key // 4, remainder=bool(key & 1))
@@ -80,14 +81,13 @@ class Likelihood:
         signal, self._noise, scatter, log_prior = hypotheses
         V, ones = signal + self._noise, np.ones(len(counts), "f4")
         share = signal / V
-        loose = np.square(tuned.SIGNAL_SCATTER * share * (share > 1e-9))  # Denormals are slow.
+        loose = np.square(tuned.SIGNAL_SCATTER * share + 1e-9)  # Denormals would be slow.
         k = 1 / ((2 / counts).astype("f4") + loose + np.square(scatter * (1 - share)))
         self._K = K = k @ ones
-        terms = 0.5 * np.log(k * k / (k + 1 / 6)) - k * np.log(V)
-        constant = terms @ ones + (log_prior - 0.5 * np.log(K)).astype("f4")
-        self._k, self._weights, self._constant = k, k / V, constant + K * np.log(K)
-        self._signal, self._trust = signal, loose * k
-        self._mean_noise = self._noise @ (counts / counts.sum()).astype("f4")
+        terms = np.log(k * k / (k + 1 / 6)) @ ones / 2 - (k * np.log(V)) @ ones
+        self._constant = terms + log_prior.astype("f4") + (K - 0.5) * np.log(K)
+        self._k, self._weights = k, k / V
+        self._signal, self._loose, self._counts = signal, loose, counts
 
     def scores(self, power: Host, claim: Host | None) -> Host:
         """Each hypothesis's log posterior, for each member: (members, hypotheses).
@@ -100,7 +100,8 @@ class Likelihood:
         logs = power @ self._weights.T
         np.log(logs, out=logs)
         if claim is not None:
-            off = logs + np.log(self._mean_noise / self._K) - np.log(claim + 1e-300)[:, None]
+            mean_noise = self._noise @ (self._counts / self._counts.sum()).astype("f4")
+            off = logs + np.log(mean_noise / self._K) - np.log(claim + 1e-300)[:, None]
             score -= np.abs(off) + 10 * np.maximum(2 * math.log(tuned.STATED) - off, 0)
         logs *= self._K
         score -= logs
@@ -109,14 +110,13 @@ class Likelihood:
     def drawn(self, power: Host, claim: Host | None) -> tuple[Host, Host]:
         """A `Posterior`'s ratio and noise, from hypotheses at even quantiles."""
         chosen = _quantiles(self.scores(power, claim))
-        weights, shape, signal, trust = (
-            part.take(chosen, 0) for part in (self._weights, self._noise, self._signal, self._trust)
-        )
+        parts = self._weights, self._noise, self._signal, self._loose, self._k
+        weights, shape, signal, loose, k = (part.take(chosen, 0) for part in parts)
         level = np.vecdot(weights, power) / self._K[chosen]
         ratio, noise = signal / shape, shape * level[..., None]
         # Where a band is measured better than a smooth shape predicts it, its own power prevails.
         own = np.maximum(power / noise - 1, 0)
-        return ratio + trust * (own - ratio), noise
+        return ratio + loose * k * (own - ratio), noise
 
 
 def _quantiles(score: Host) -> Host:
@@ -124,7 +124,8 @@ def _quantiles(score: Host) -> Host:
     top, width = score.max(axis=1), score.shape[1]
     places = (score > top[:, None] - 8).ravel().nonzero()[0]
     starts = places.searchsorted(np.arange(0, score.size + 1, width))
-    weights = np.exp(score.take(places) - top.repeat(np.diff(starts)))
-    mass = np.append(0, weights.cumsum(dtype=float))
-    wanted = mass[starts[:-1]] + np.diff(mass[starts]) * (np.arange(DRAWS)[:, None] + 0.5) / DRAWS
+    first, last = starts[:-1], starts[1:]
+    mass = np.zeros(len(places) + 1)
+    np.exp(score.take(places) - top.repeat(last - first)).cumsum(dtype=float, out=mass[1:])
+    wanted = mass[first] + (mass[last] - mass[first]) * _QUANTILES
     return np.asarray(places[mass[1:].searchsorted(wanted)] % width)

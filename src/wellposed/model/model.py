@@ -54,8 +54,11 @@ class Model:
     """Whether each unknown may be in a unit of its own."""
 
     @classmethod
-    def checked(cls, A: Any, y: Any, options: Mapping[str, Any]) -> Model:
-        """Check what a caller passed, and bring it to one type and layout."""
+    def checked(cls, A: Any, y: Any, options: Mapping[str, Any], **known: Any) -> Model:
+        """Check what a caller passed, and bring it to one type and layout.
+
+        `known` has the fields that only a task can give.
+        """
         operator = as_operator(A)
         values = checks.numbers(y, "y")
         layout = Layout.of(tuple(values.shape), operator, options.get("batch_axis"))
@@ -84,7 +87,7 @@ class Model:
         box = Box.checked(options.get("bounds"), layout, operator.domain, data)
         term.check(operator, data, {"start": start, "bounds": box and box.low})
         smooth = as_smoothness(options.get("smooth"), operator)
-        return cls(operator, data, layout, term, start, basis, box, smooth)
+        return cls(operator, data, layout, term, start, basis, box, smooth, **known)
 
     @property
     def stepped(self) -> bool:
@@ -114,6 +117,8 @@ class Model:
 
     def members(self, which: slice) -> Model:
         """Some of the data sets."""
+        if which == slice(0, self.data.shape[0]):
+            return self
         own = {name: rows(getattr(self, name), which) for name in ("data", "start")}
         prior = self.prior and self.prior.members(which)
         return replace(self, term=self.term.members(which), prior=prior, **own)
@@ -122,7 +127,7 @@ class Model:
         """The data sets in order, in groups of at most `size` that share a whitening."""
         count, size = self.data.shape[0], size if self.term.shared else 1
         for first in range(0, count, size):
-            yield self.members(slice(first, min(first + size, count))) if size < count else self
+            yield self.members(slice(first, min(first + size, count)))
 
 
 def _ignored(y: Any, ignore: Any, layout: Layout, operator: Operator) -> Host | None:

@@ -14,6 +14,7 @@ from ..operators import Diagonal, Sparse
 from .standard import Standard
 
 _FEW, _MANY = 12, 256
+_ENDS = np.array([np.arange(_FEW), -1 - np.arange(_FEW)])
 
 
 def _columns(form: Standard) -> Any:
@@ -73,15 +74,14 @@ def _by_group(logs: Host) -> Host:
 
 def _appended(columns: Host, norms: Host) -> Host:
     """Which few columns, as for an offset, stand before or after a kernel's and are unlike them."""
-    found = np.zeros(len(norms), bool)
-    for places in (np.arange(_FEW), -1 - np.arange(_FEW)):
-        if norms[places].all():
-            unit = columns[:, places] / norms[places]
-            alike = abs(np.vecdot(unit.T[1:], unit.T[:-1])) ** 2 + 1e-30
-            turns = 1 / alike - 1  # The squared tangents of the angles between neighbours.
-            usual = turns[-4:].max()
-            abrupt = (turns[:-4] > max(30 * usual, 2e-3)) & (usual < 3)
-            found[places[: abrupt.nonzero()[0].max(initial=-1) + 1]] = True
+    found, ends = np.zeros(len(norms), bool), _ENDS[norms[_ENDS].all(axis=1)]
+    unit = columns.T[ends] / norms[ends, None]
+    alike = abs(np.vecdot(unit[:, 1:], unit[:, :-1])) ** 2 + 1e-30
+    turns = 1 / alike - 1  # The squared tangents of the angles between neighbours.
+    usual = turns[:, -4:].max(axis=1, keepdims=True)
+    abrupt = (turns[:, :-4] > 30 * usual) & (turns[:, :-4] > 2e-3) & (usual < 3)
+    for end, last in zip(*abrupt.nonzero(), strict=True):
+        found[ends[end, : last + 1]] = True
     return found
 
 
@@ -95,7 +95,7 @@ def _sizes(columns: Any, norms: Host, *, wide: bool, to_limit: bool) -> Host | N
     ):
         # At twice the size of the whole kernel, they are fitted before it can stand in for them.
         return np.asarray(extra[norms > 0] * (logs - np.log10(2 * np.linalg.norm(norms[~extra]))))
-    if np.ptp(logs) < (2 if wide else 1):
+    if logs.max() - logs.min() < (2 if wide else 1):
         return None
     erratic = len(logs) <= _FEW or np.median(np.abs(np.diff(logs))) > 0.3
     logs = logs if erratic or to_limit else _by_group(logs)
