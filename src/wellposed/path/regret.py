@@ -18,10 +18,10 @@ def regret(path: SpectralPath, passed: Host) -> Host:
         own = expected_log_error(posterior, naive, passed[:, None], odds)[:, 0]
         return np.stack([own, expected_log_error(posterior, naive, candidates, odds).min(axis=1)])
 
-    # No step finds what lies outside the spectrum, which is about as strong as its last band.
+    # No step finds what lies outside the spectrum, whose mean power is far under its last band's.
     finest = np.median(posterior.ratio[..., last] * posterior.noise[..., last], axis=0)
     hidden = max(path.form.operator.shape[1] - path.spectrum.counts.sum(), 0)
-    lost = np.log(hidden * finest / posterior.bands.gains[last] + 1e-300)
+    lost = np.log(0.1 * hidden * finest / posterior.bands.gains[last] + 1e-300)
     # The stop is given the benefit of the doubt about exact data.
     both = np.logaddexp(losses(None), lost), losses(odds_of_exact(path))
     return np.asarray(np.exp(np.min([own - least for own, least in both], axis=0) / 2))

@@ -125,8 +125,8 @@ def _of_the_stop(fit: Fit, judged: Host) -> Iterator[str]:
                 f"The stop is too {fault}{where(wrong)}, with about {count(_first(times, wrong))} "
                 f"times the error of the best step. {remedy}"
             )
-    # A harmless early stop leaves a little more than the default does, which is no fault.
-    judged &= (residual < 2) | (residual > 10**2)
+    if fit._model.term.level is None:  # Else a residual that holds signal belies the stated noise.
+        judged &= residual < 2  # What a harmless early stop leaves is no fault of the operator.
 
 
 def _of_the_residual(fit: Fit, judged: Host) -> Iterator[str]:
