@@ -29,7 +29,7 @@ def counts():
     rng, psf = np.random.default_rng(7), np.outer(*2 * [np.hanning(9)]) / 16
     truth = np.array([mean * scene(rng, 72).clip(0) for mean in (10, 100, 1e3, 1e4)])
     data = rng.poisson(signal.fftconvolve(truth, psf[None], "valid").clip(0))
-    yield wp.deblur(data, psf, noise="poisson"), truth[:, 4:-4, 4:-4]
+    yield wp.deblur(data, psf, noise="poisson", prior="plain"), truth[:, 4:-4, 4:-4]
 
 
 def row(name, fits):

@@ -60,7 +60,8 @@ def scan(rng):
     fine = families.scene(rng, 3 * size) * (np.hypot(place, place[:, None]) < 0.9)
     y = (wp.operators.ParallelRays(radians, 3 * size) @ fine)[:, 1::3] / 3
     y = generator.white(rng, y.ravel(), y.std() * generator.spread(rng, 1e-3, 0.03))
-    solve = partial(wp.tomography, y.reshape(-1, size), radians=radians, center=(size - 1) / 2)
+    options = {"radians": radians, "center": (size - 1) / 2, "prior": "plain"}
+    solve = partial(wp.tomography, y.reshape(-1, size), **options)
     return partial(distances, solve, fine.reshape(size, 3, size, 3).mean(axis=(1, 3)))
 
 

@@ -123,7 +123,7 @@ def pictures(rng) -> Iterator[Case]:
         scenes = np.array([scene(rng, 74) for _ in range(3)])
         clean = signal.fftconvolve(scenes, psf[None] / psf.sum(), "valid", axes=(1, 2))
         truth, y = observed(rng, scenes[:, 5:-5, 5:-5], clean, np.array([0.05, 0.02, 0.005]))
-        solve = partial(wp.deblur, y, psf)
+        solve = partial(wp.deblur, y, psf, prior="plain")
         yield Case(name, solve, truth, dense=False)
 
 

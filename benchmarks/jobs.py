@@ -97,7 +97,7 @@ def counts(n):
     y, psf, truth = photograph(n)
     y = np.random.default_rng(n).poisson(300 * y.clip(0)).astype(float)
     peer = "richardson_lucy", partial(peers.richardson_lucy, y, psf)
-    return Job(partial(wp.deblur, y, psf, noise="poisson"), 300 * truth, peer)
+    return Job(partial(wp.deblur, y, psf, noise="poisson", prior="plain"), 300 * truth, peer)
 
 
 def steps(n, method, count):
@@ -177,6 +177,7 @@ def sized(makers, sizes):
 SIDES, UNKNOWNS = (96, 400), (120, 1200)
 PICTURES = {
     "deblur": deblur,
+    "deblur, plain": partial(deblur, prior="plain"),
     "deblur, bounds": partial(deblur, bounds=(0, None)),
     "deblur, counts by richardson-lucy": counts,
     "deblur, 200 landweber steps": partial(steps, method="landweber", count=200),

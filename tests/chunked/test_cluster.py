@@ -48,6 +48,23 @@ def test_a_stack_streams_and_resumes(client, tmp_path, name):
     assert "other inputs" in deblur(*run, "--stop", 5).output
 
 
+def test_a_store_records_its_prior_and_an_older_one_is_finished_without(client, tmp_path):
+    scene = np.kron(STACK[:2, :4, :4], np.ones((8, 8)))
+    frames = gaussian_filter(scene, (0, 1, 1)) + np.random.default_rng(0).normal(
+        0, 0.01, scene.shape
+    )
+    np.save(tmp_path / "in.npy", frames)
+    run = tmp_path / "in.npy", tmp_path / "out.zarr", "--scheduler", client.scheduler.address
+    deblur(*run)
+    store = zarr.open_group(run[1])
+    assert {store.attrs["priors"][i] for i in store["prior"][:]} <= {"edges", "texture"}
+    del store["prior"], store.attrs["priors"]
+    store["done"][0] = False
+    assert "1 chunks solved" in deblur(*run).output
+    deblur(run[0], tmp_path / "plain.npy", "--prior", "plain")
+    np.testing.assert_allclose(store["x"][0], np.load(tmp_path / "plain.npy")[0], atol=1e-5)
+
+
 def test_a_bad_frame_is_found_before_any_work_and_blocks_no_second_try(client, tmp_path):
     run = tmp_path / "in.npy", tmp_path / "out.zarr", "--scheduler", client.scheduler.address
     np.save(run[0], np.where(np.arange(6)[:, None, None] == 4, np.nan, STACK))
@@ -76,10 +93,10 @@ def test_a_large_picture_is_read_in_tiles_and_resumes_at_its_stop(
     zarr.save_array(tmp_path / "in.zarr", picture, path="group/picture")
     assert Sources(str(tmp_path / name), streamed=True).load("data").numblocks == (2, 2)
     run = tmp_path / name, tmp_path / "out.zarr", "--scheduler", client.scheduler.address
-    assert "4 chunks solved" in deblur(*run, "--max-steps", 20).output
+    assert "4 chunks solved" in deblur(*run, "--max-steps", 20, "--prior", "plain").output
     store = zarr.open_group(run[1])
     store["done"][0], store["iterations"][...] = False, 3
-    assert "1 chunks solved" in deblur(*run, "--max-steps", 20).output
+    assert "1 chunks solved" in deblur(*run, "--max-steps", 20, "--prior", "plain").output
     deblur(run[0], tmp_path / "whole.npy", "--stop", 3)
     np.testing.assert_allclose(
         store["x"][:48, :48], np.load(tmp_path / "whole.npy")[:48, :48], atol=1e-3
@@ -110,6 +127,7 @@ def test_a_store_of_spectra_holds_their_time_constants(client, tmp_path):
 
 
 def test_a_stack_beyond_memory_survives_a_killed_worker(client):
+    client.restart()  # Workers that have loaded the compiler would have no room under the limit.
     A = np.ones((2**15, 1))
     stack = da.arange(1.0, 3201, chunks=32)[:, None] * A.T
     assert stack.nbytes > 2 * LIMIT
@@ -118,6 +136,6 @@ def test_a_stack_beyond_memory_survives_a_killed_worker(client):
     time.sleep(0.7)
     assert not levels.done()
     os.kill(min(before), signal.SIGKILL)
-    np.testing.assert_allclose(levels.result(), np.arange(1, 3201))
+    np.testing.assert_allclose(levels.result(timeout=120), np.arange(1, 3201))
     client.wait_for_workers(2, timeout=20)
     assert set(client.run(os.getpid).values()) != before

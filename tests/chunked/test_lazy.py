@@ -85,14 +85,14 @@ def test_a_bell_needs_little_overlap_however_late_the_stop():
 
 
 @pytest.mark.parametrize("side", [400, 1300])
-def test_blank_tiles_do_not_decide_the_stop(off, side):
+@pytest.mark.parametrize("prior", ["plain", "auto"])
+def test_blank_tiles_do_not_decide_the_stop(off, side, prior):
     random, scene = np.random.default_rng(0), np.zeros((side, side), "f4")
     scene[20:120, -150:-20] = np.kron(random.random((20, 26)), np.ones((5, 5)))
     picture = convolve(scene, PSF / PSF.sum()) + random.normal(0, 0.002, scene.shape).astype("f4")
-    k = int(wp.deblur(da.from_array(picture, side // 5), PSF).iterations.compute())
-    assert off(wp.deblur(picture, PSF, stop=k).x, scene) < 1.1 * off(
-        wp.deblur(picture, PSF).x, scene
-    )
+    settings = wp.deblur(da.from_array(picture, side // 5), PSF, prior=prior).common["settings"]
+    whole = wp.deblur(picture, PSF, prior=prior)
+    assert off(wp.deblur(picture, PSF, **settings).x, scene) < 1.1 * off(whole.x, scene)
 
 
 def test_tiles_take_colours_and_regions_with_no_data():

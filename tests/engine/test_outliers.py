@@ -32,7 +32,7 @@ def picture():
 def test_the_answer_is_that_without_the_gross_errors(name, height, options, off):
     case, places = wp.problems.PROBLEMS[name](150), [20, 71, 72, 130]
     y = spoilt(case.y, places, height)
-    fit = wp.solve(case.A, y, **options)
+    fit = wp.solve(case.A, y, outliers=True, **options)
     assert list(np.flatnonzero(fit.outliers)) == places
     assert off(fit.x, wp.solve(case.A, y, ignore=fit.outliers, **options).x) < 1e-6
     assert fit.misfit == pytest.approx(case.noise, rel=0.2)
@@ -81,7 +81,9 @@ def test_hot_pixels(picture, noise, off):
     clean, hot = rng.poisson(picture) if noise else picture, rng.random(picture.shape) < 0.003
     fit = wp.deblur(np.where(hot, 4095, clean), bell(1.5), noise=noise)
     assert (fit.outliers == hot).all()
-    assert off(fit.x, wp.deblur(clean, bell(1.5), noise=noise).x) < 0.02
+    spared = wp.deblur(np.where(hot, 4095, clean), bell(1.5), noise=noise, prior="plain")
+    assert off(spared.x, wp.deblur(clean, bell(1.5), noise=noise, prior="plain").x) < 0.02
+    assert off(fit.x, wp.deblur(clean, bell(1.5), noise=noise, ignore=hot).x) < 0.02
 
 
 def test_tiles_leave_hot_pixels_out(picture, off):
@@ -106,10 +108,16 @@ def test_steps_and_stray_counts_are_kept():
     assert not wp.solve(case.A, counts).outliers.any()
 
 
-def test_only_the_default_stop_seeks_them_unasked():
+def test_only_the_default_seeks_them_unasked():
     case = wp.problems.shaw(100)
     y = spoilt(case.y, [40], 5)
-    for options in ({"stop": "gcv"}, {"stop": 50}, {"outliers": False}):
+    for options in (
+        {"stop": "gcv"},
+        {"stop": 50},
+        {"method": "cgls"},
+        {"smooth": 1},
+        {"outliers": False},
+    ):
         assert not wp.solve(case.A, y, **options).outliers.any()
     for stop in ("gcv", 5000):
         assert wp.solve(case.A, y, stop=stop, outliers=True).outliers[40]

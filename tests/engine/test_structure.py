@@ -30,10 +30,15 @@ READS = [
 ]
 
 
-@pytest.mark.parametrize("options", [{}, {"bounds": (0, None)}, {"noise": "poisson"}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"bounds": (0, None)}, {"noise": "poisson"}, {"prior": "sparse", "max_steps": 8}],
+)
 def test_threads_read_from_one_fit_what_one_thread_would(options):
     def fit():
-        return wp.deblur(np.rint(100 * PICTURE), PSF, max_steps=60, **options)
+        return wp.deblur(
+            np.rint(100 * PICTURE), PSF, **{"prior": "plain", "max_steps": 60} | options
+        )
 
     shared = fit()
     with ThreadPoolExecutor(4) as pool:

@@ -72,9 +72,9 @@ def test_bounds_help_on_a_picture(off, smooth):
     y = signal.convolve(scene, psf, "same") + 0.01 * np.random.default_rng(0).standard_normal(
         (64, 64)
     )
-    fit = wp.deblur(y, psf, bounds=(0, 1), smooth=smooth)
+    fit = wp.deblur(y, psf, bounds=(0, 1), smooth=smooth, stop="auto")
     assert 0 <= fit.x.min() < fit.x.max() <= 1
-    assert off(fit.x, scene) < 0.85 * off(wp.deblur(y, psf, smooth=smooth).x, scene)
+    assert off(fit.x, scene) < 0.85 * off(wp.deblur(y, psf, smooth=smooth, stop="auto").x, scene)
 
 
 def test_both_quadratic_solvers_find_the_nearest_point(off):

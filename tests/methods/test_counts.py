@@ -27,7 +27,7 @@ def test_the_stop_is_near_hindsight(off, mean, floor):
     scene = (field > 0.03) * (1 + 5 * field) + floor
     scene *= mean / scene.mean()
     counts = rng.poisson(signal.convolve(scene, PSF, "valid").clip(0)).astype("uint16")
-    fit, truth = wp.deblur(counts, PSF, noise="poisson"), scene[4:-4, 4:-4]
+    fit, truth = wp.deblur(counts, PSF, noise="poisson", prior="plain"), scene[4:-4, 4:-4]
     assert fit.x.min() >= 0
     assert off(fit.x, truth) < 1.1 * min(
         off(fit.at(k), truth)

@@ -82,7 +82,6 @@ def test_dead_and_noisy_pixels_leave_no_mark_on_a_picture(colours):
         ({"bounds": 0}, "low, high"),
         ({"smooth": 7}, "smooth"),
         ({"smooth": np.eye(3)}, "80 columns"),
-        ({"noise": "poisson", "smooth": 1}, "smooth.*poisson"),
         ({"noise": "poisson", "basis": "cosine"}, "basis.*poisson"),
         ({"noise": "poisson", "method": "cgls"}, "cgls.*poisson"),
         ({"method": "richardson-lucy"}, "needs noise"),

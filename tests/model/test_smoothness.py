@@ -75,5 +75,5 @@ def test_smoothness_helps_a_noisy_smooth_picture_in_few_products(off, order):
     scene = 10 * ndimage.gaussian_filter(rng.standard_normal((102, 102)), 3)
     y = signal.convolve(scene, psf, "valid") + 0.2 * rng.standard_normal((96, 96))
     fit, truth = wp.deblur(y, psf, smooth=order), scene[3:-3, 3:-3]
-    assert off(fit.x, truth) < 0.5 * off(wp.deblur(y, psf).x, truth)
+    assert off(fit.x, truth) < 0.5 * off(wp.deblur(y, psf, prior="plain").x, truth)
     assert fit._solved._runs[0].path.spectrum.depth < 200

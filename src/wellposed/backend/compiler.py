@@ -10,4 +10,6 @@ F = TypeVar("F", bound=Callable[..., object])
 
 def compiled(function: F) -> F:
     """`function` in machine code that leaves the interpreter free for other threads."""
-    return cast(F, numba.njit(nogil=True, cache=True, fastmath={"contract"})(function))
+    return cast(
+        F, numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")(function)
+    )

@@ -20,7 +20,7 @@ from ..tasks.task import Keywords, Task, Tiling
 from . import patches, splits, work
 from .splits import Region
 
-FACTS = {"iterations": "int64", "noise": "float64", "status": "U13"}
+FACTS = {"iterations": "int64", "noise": "float64", "status": "U13", "prior": "U7"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Result:
     noise: Host
     status: Host
     grid: Any
+    prior: Host
 
 
 class Block(NamedTuple):
@@ -55,7 +56,7 @@ def fact(found: dict[str, Host], name: str, dtype: Any) -> Host:
 
 
 class LazyFit:
-    """`x`, `iterations`, `noise` and `status` as Dask arrays, and `compute()` for all four."""
+    """`x`, `iterations`, `noise`, `status` and `prior` as Dask arrays, and `compute()` for all."""
 
     def __init__(self, task: Task[..., Any], keywords: Keywords) -> None:
         # None is an option's default, but may mean more to one of the task's own arguments.
@@ -156,7 +157,7 @@ class LazyFit:
         return parts[0]
 
     @cached_property
-    def common(self) -> dict[str, Host]:
+    def common(self) -> Keywords:
         """The facts that tiles share: those of some patches of the picture, solved together."""
         tiling, planes = self._tiling, []
         for parts in patches.candidates(tuple(self.shape[i] for i in self._axes), tiling.widths):
@@ -166,17 +167,17 @@ class LazyFit:
         size = math.prod(self.chunks[i][0] for i in self._axes)
         chosen = {"patches": [planes[i] for i in patches.chosen(np.array(contrasts), size)]}
         chunk = work.Chunk(self._task, chosen, "a sample of the picture", tiling.together)
-        found = dask.delayed(work.solved)(chunk, None, (slice(0),), True).compute()
-        return {name: found[name] for name in FACTS}
+        return dict(dask.delayed(work.shared)(chunk).compute())
 
     @cached_property
-    def _steps(self) -> int:
+    def _settings(self) -> Keywords:
         stop = self._stated.get("stop")
-        return int(stop if isinstance(stop, int | np.integer) else self.common["iterations"])
+        known = isinstance(stop, int | np.integer) and self._stated.get("prior", "plain") == "plain"
+        return {"stop": stop} if known else dict(self.common["settings"])
 
     @cached_property
     def _overlaps(self) -> list[int]:
-        return self._tiling.overlaps(self._steps)
+        return self._tiling.overlaps(self._settings)
 
     def solved(self, block: Block, *, noise: bool) -> Any:
         """A block's answer and facts by name, delayed. A tile's overlap is cut off again."""
@@ -189,9 +190,11 @@ class LazyFit:
             first = max(part.start - overlap, 0)
             wide[axis] = slice(first, min(part.stop + overlap, self.shape[axis]))
             kept[axis] = slice(part.start - first, part.stop - first)
-        chunk = self._chunk(tuple(wide), tuple(wide), stop=self._steps)
+        chunk = self._chunk(tuple(wide), tuple(wide), **self._settings)
         tile = solve(chunk, None, tuple(kept), False)
-        return dask.delayed(dict)(self.common, x=tile["x"]) if noise else tile
+        if not noise:
+            return tile
+        return dask.delayed(dict)({name: self.common[name] for name in FACTS}, x=tile["x"])
 
     def _array(self, name: str, parts: list[Any]) -> Any:
         chunks, dtype = (
@@ -232,6 +235,11 @@ class LazyFit:
         return self._array("status", self._plain)
 
     @cached_property
+    def prior(self) -> Any:
+        """Each one's prior."""
+        return self._array("prior", self._plain)
+
+    @cached_property
     def noise(self) -> Any:
         """Each one's noise level. It has solves of its own: `compute()` shares them with `x`."""
         return self._array("noise", self._full)
@@ -239,12 +247,12 @@ class LazyFit:
     def compute(self, **settings: Any) -> Result:
         """Solve each chunk once, and gather everything. `settings` go to `dask.compute`."""
         arrays = [self._array(name, self._full) for name in ("x", *FACTS)]
-        x, iterations, noise, status = dask.compute(*arrays, **settings)
-        return Result(x, iterations, noise, status, self.grid)
+        x, iterations, noise, status, prior = dask.compute(*arrays, **settings)
+        return Result(x, iterations, noise, status, self.grid, prior)
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(
-            f"A lazy fit has no {name!r}, only x, iterations, noise, status and grid. "
+            f"A lazy fit has no {name!r}, only x, iterations, noise, status, prior and grid. "
             "For more, solve one data set in memory."
         )
 

@@ -14,12 +14,14 @@ from .splits import Region
 
 FORMAT = 1
 STATUSES = ["chosen", "converged", "out of budget"]
+PRIORS = ["plain", "smooth", "edges", "sparse", "texture", "custom"]
 
 
 def _create(path: Path, fit: LazyFit, attributes: dict[str, Any]) -> None:
     group = zarr.open_group(path, mode="w", attributes=attributes)
     layouts = {
-        name: (fit.batch_chunks, dtype) for name, dtype in (FACTS | {"status": "i1"}).items()
+        name: (fit.batch_chunks, dtype)
+        for name, dtype in (FACTS | {"status": "i1", "prior": "i1"}).items()
     }
     for name, (chunks, dtype) in (layouts | {"x": (fit.chunks, fit.dtype)}).items():
         shape, size = tuple(map(sum, chunks)), tuple(own[0] for own in chunks)
@@ -34,6 +36,8 @@ def _save(found: dict[str, Host], path: str, number: int, answer: Region, member
     group: Any = zarr.open_group(path, mode="r+")
     group["x"][answer] = found["x"]
     group["status"][members] = np.vectorize(STATUSES.index)(found["status"])
+    if "prior" in group:
+        group["prior"][members] = np.vectorize(PRIORS.index)(found["prior"])
     for name in ("iterations", "noise"):
         group[name][members] = fact(found, name, FACTS[name])
     group["done"][number] = True  # Last, so that a chunk that was cut off is done again.
@@ -49,6 +53,11 @@ def chunk_of(path: Path) -> list[int]:
     """The shape of a chunk of the answer, if a store holds any; or else empty."""
     held: Any = zarr.open_group(path, mode="r").attrs if _done(path).any() else {}
     return list(held.get("chunk", []))
+
+
+def predates_priors(path: Path) -> bool:
+    """Whether a store was begun by a release that had none, so that it must be finished without."""
+    return bool(_done(path).any()) and not (path / "prior" / "zarr.json").is_file()
 
 
 def _check_resumable(path: Path, attributes: dict[str, Any], *, begun: bool) -> None:
@@ -73,11 +82,13 @@ def write(fit: LazyFit, path: Path, origin: dict[str, Any]) -> int:
     _check_resumable(path, attributes, begun=bool(finished))
     if not finished:
         fit.check()  # Mending the input later would cost every chunk that was solved by then.
-        _create(path, fit, attributes)
+        _create(path, fit, attributes | {"priors": PRIORS})
     elif fit.tiled:
         group: Any = zarr.open_group(path, mode="r")
-        facts = {name: group[name][...] for name in FACTS}
-        fit.common = facts | {"status": np.asarray(STATUSES[int(facts["status"])])}
+        if predates_priors(path) or not group["prior"][...]:  # Any other is found again, the same.
+            facts = {name: group[name][...] for name in ("iterations", "noise")}
+            names = {"status": STATUSES[int(group["status"][...])], "prior": "plain"}
+            fit.common = facts | names | {"settings": {"stop": int(facts["iterations"])}}
     save, place = dask.delayed(_save), str(path.resolve())
     missing = [
         save(fit.solved(block, noise=True), place, number, block.answer, fit.members(block))

@@ -54,5 +54,12 @@ def solved(chunk: Chunk, totals: Sums | None, kept: Region, noise: bool) -> dict
     with chunk.posed() as posed:
         fit = posed.finish(totals or posed.sums) if isinstance(posed, Pooling) else posed
         found = {"x": fit.x[kept], "iterations": fit.iterations, "status": fit.status}
-        found |= {"noise": fit.noise} if noise else {}
+        found |= {"prior": fit.prior} | ({"noise": fit.noise} if noise else {})
     return {name: np.asarray(value) for name, value in found.items()}
+
+
+def shared(chunk: Chunk) -> Keywords:
+    """The facts of a picture's patches, and the "settings" that take its tiles to the same stop."""
+    with chunk.posed() as fit:
+        names = "iterations", "noise", "status", "prior"
+        return {name: np.asarray(getattr(fit, name)) for name in names} | {"settings": fit.settings}

@@ -16,7 +16,11 @@ def draw(truth: Picture, psf: Picture, data: Picture, fit: Fit) -> Figure:
 
     figure = Figure(figsize=(14, 3.7), dpi=110, layout="constrained")
     *frames, curve = figure.subplots(1, 4)
-    pictures = {f"Data: {error(data)}": data, f"Answer: {error(fit.x)}": fit.x, "Truth": truth}
+    pictures = {
+        f"Data: {error(data)}": data,
+        f"Answer, under {fit.prior}: {error(fit.x)}": fit.x,
+        "Truth": truth,
+    }
     for axes, (title, picture) in zip(frames, pictures.items(), strict=True):
         axes.imshow(picture.clip(0, 1))
         axes.set_title(title)

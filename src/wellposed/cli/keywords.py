@@ -61,6 +61,7 @@ def keywords(options: Solving, sources: Sources, job: Job) -> dict[str, Any]:
     if basis is not None and not basis.isalpha():
         basis = sources.load("basis", basis)
     given = {
+        "prior": options.prior,
         "method": options.method,
         "stop": _count(options.stop),
         "noise": _noise(options, sources, job),

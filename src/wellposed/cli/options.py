@@ -60,6 +60,10 @@ class Writing:
 class Solving:
     """`wellposed.Options`, as text. A FILE may be FILE:NAME, or :NAME for a part of the input."""
 
+    prior: Annotated[
+        str | None,
+        option("NAME", "What the answer is like: auto, plain, smooth, edges, sparse or texture."),
+    ] = None
     method: Annotated[
         str | None, option("NAME", "The iteration, such as landweber (the default) or cgls.")
     ] = None

@@ -63,7 +63,7 @@ def _plain(value: Any) -> Any:
 
 
 def _facts(fit: Fit) -> dict[str, Any]:
-    names = ("status", "method", "rule", "iterations", "noise", "misfit", "warnings")
+    names = ("status", "prior", "method", "rule", "iterations", "noise", "misfit", "warnings")
     facts = {name: getattr(fit, name) for name in names}
     facts["outliers"] = int(fit.outliers.sum())
     return facts | {"shape": fit.x.shape, "grid": axes(fit.grid), "details": dict(fit.details)}

@@ -60,6 +60,8 @@ def stream(
     from wellposed.chunked import store
     from wellposed.chunked.cluster import local_cluster
 
+    if store.predates_priors(writing.output):
+        shared = {"stop": "auto"} | shared  # A call that names its stop gets no prior.
     data = _chunked(job, shared, store.chunk_of(writing.output))
     job = replace(job, arguments=tuple(data if a is job.data else a for a in job.arguments))
     fit: Any = job.call(**shared)

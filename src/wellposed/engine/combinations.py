@@ -6,6 +6,7 @@ import numpy as np
 
 from ..methods import METHODS, SIRT, Cimmino, Landweber, Method, Nesterov, Proximal, RichardsonLucy
 from ..model import Model
+from ..model.priors import DENOISERS
 from ..model.terms import Correlated
 from ..rules import Rule, auto
 
@@ -18,7 +19,6 @@ def method_for(model: Model, asked: Method | None) -> Method:
     name = f'method="{method.name}"'
     scaled = isinstance(method, SIRT | Cimmino)
     refusals = [
-        (smooth and not term.quadratic, f"smooth {term.refusal('smooth')}"),
         (model.basis is not None and not term.quadratic, f"basis {term.refusal('basis')}"),
         (term.method not in ("", method.name), f"{name} {term.refusal('method')}"),
         (isinstance(method, RichardsonLucy) and not term.method, f'{name} needs noise="poisson".'),
@@ -42,6 +42,30 @@ def method_for(model: Model, asked: Method | None) -> Method:
         if refused:
             raise ValueError(message)
     return method
+
+
+def is_weighted(prior: Any) -> bool:
+    """Whether this value of the option calls for paths under a prior with a weight."""
+    return prior not in ("plain", "smooth")
+
+
+def check_prior(model: Model, prior: Any, asked: Method | None) -> None:
+    """Refuse what cannot go with the option `prior`."""
+    name = f'prior="{prior}"' if isinstance(prior, str) else "Your own prior"
+    named, axes = is_weighted(prior) and prior != "auto", len(model.operator.grid)
+    refusals = [
+        (
+            is_weighted(prior) and asked is not None,
+            f"{name} has a method of its own. Leave method out.",
+        ),
+        (is_weighted(prior) and model.basis is not None, f"{name} does not go with basis."),
+        (named and model.smooth is not None, f"{name} does not go with smooth. Leave one out."),
+        (prior == "smooth" and model.smooth is None, f"{name} needs smooth above 0."),
+        (prior in DENOISERS and axes > 3, f"{name} takes 1 to 3 axes, but x has {axes}."),
+    ]
+    for refused, message in refusals:
+        if refused:
+            raise ValueError(message)
 
 
 def is_separable(model: Model) -> bool:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -50,6 +50,7 @@ class Plan:
     stop: Rule | int
     max_steps: float = math.inf
     outliers: bool = False
+    prior: Any = "plain"
 
 
 class Run(NamedTuple, Generic[P]):
@@ -60,6 +61,10 @@ class Run(NamedTuple, Generic[P]):
     status: Host
     outliers: Host | None = None
     """What was left out as gross errors, for all of them: (1, *codomain)."""
+    priors: tuple[str, ...] = ()
+    """Those that were tried, from best to worst."""
+    setting: Any = None
+    """The option `prior` that would repeat this path on other data, if it has a weighted prior."""
 
     def at_stop(self, curve: Host) -> Host:
         """Each member's value of one of the path's curves, where it stopped."""

@@ -7,8 +7,11 @@ from typing import Any, TypedDict
 
 from ..backend import checks
 from ..methods import Method
+from ..model.priors import DENOISERS
 from ..rules import RULES, Rule
 from .progress import Progress
+
+PRIORS = "auto", "plain", "smooth", *DENOISERS
 
 
 class Options(TypedDict, total=False):
@@ -18,6 +21,10 @@ class Options(TypedDict, total=False):
     out, gives the default. A task's own help says where its defaults differ.
 
     Args:
+        prior: What the answer is like: "plain", "smooth", "edges", "sparse", "texture", "auto" to
+            let the data choose, or your own denoiser or proximal map, as `function(x, level)`.
+            `solve` and `laplace` default to "plain", and the other tasks to "auto". A call that
+            names `method`, `stop`, `smooth` or `basis` and no prior gets just what it names.
         method: A name, or an object such as `Landweber(step=...)`. The default is "landweber",
             unless bounds or counts call for another. The other names are "cgls",
             "steepest-descent", "nu", "chebyshev", "nesterov", "sirt", "cimmino", "tikhonov",
@@ -28,8 +35,8 @@ class Options(TypedDict, total=False):
         noise: By default it is estimated. Or one standard deviation; one for each observation;
             `Relative(sd)`; `Covariance(C)`; "poisson" or `Poisson(background)`.
         ignore: True where an observation is left out. A masked array does the same.
-        outliers: Whether to find gross errors and leave them out. By default they are, under the
-            default stop. `fit.outliers` shows them.
+        outliers: Whether to find gross errors and leave them out. By default they are, unless
+            the call names `method`, `stop`, `smooth` or `basis` and no prior. See `fit.outliers`.
         bounds: (low, high) for the answer, each None, a number or an array.
         smooth: Penalise roughness: an order of differences, "auto", `Differences`, or a matrix.
         start: The first iterate: a number or an array. Zero by default.
@@ -49,6 +56,7 @@ class Options(TypedDict, total=False):
         True
     """
 
+    prior: str | Callable[[Any, float], Any] | None
     method: str | Method | None
     stop: str | int | Rule | None
     noise: Any
@@ -65,14 +73,30 @@ class Options(TypedDict, total=False):
     check_adjoint: bool | None
 
 
-def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that are set. A name that is not an option is refused."""
+def is_manual(stated: Mapping[str, Any]) -> bool:
+    """Whether a call says how to solve, and so gets just that."""
+    return "prior" not in stated and bool(stated.keys() & {"method", "stop", "smooth", "basis"})
+
+
+def given(options: Mapping[str, Any], prior: str | None = None) -> dict[str, Any]:
+    """The options that are set, with a task's default `prior`. Unknown names are refused."""
     for name in options.keys() - Options.__annotations__.keys():
         close = difflib.get_close_matches(name, Options.__annotations__, n=1)
         known = ", ".join(Options.__annotations__)
         hint = f"Did you mean {close[0]!r}?" if close else f"The options are: {known}."
         raise TypeError(f"Unknown option {name!r}. {hint}")
-    return {name: value for name, value in options.items() if value is not None}
+    stated = {name: value for name, value in options.items() if value is not None}
+    if is_manual(stated):
+        return {"outliers": False} | stated
+    stated = ({"prior": prior} if prior else {}) | stated
+    if isinstance(asked := stated.get("prior", "plain"), type | tuple) or callable(asked):
+        return stated
+    stated |= (
+        {"prior": checks.named(asked, {name: name for name in PRIORS}, "prior")}
+        if "prior" in stated
+        else {}
+    )
+    return ({"smooth": "auto"} if stated.get("prior") == "smooth" else {}) | stated
 
 
 def check_count(count: Any, method: Method, name: str) -> int:

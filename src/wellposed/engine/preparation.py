@@ -68,7 +68,7 @@ def paths(model: Model, plan: Plan) -> Iterator[GrowingPath]:
             form = in_one_unit(form, to_limit=plan.stop is converged)
         form = projected(form, plan)
         if group.smooth == "auto":
-            found = best_order(form)
+            found = best_order(form, rough=plan.prior != "smooth")
         else:
             found = None if group.smooth is None else under(form, group.smooth)
         if found:

@@ -72,8 +72,11 @@ def _noise_at(run: Run[SpectralPath]) -> float:
     return level
 
 
-def best_order(form: Standard) -> Smoothed | None:
-    """The order of differences, or none, under which the default's fit predicts the data best."""
+def best_order(form: Standard, *, rough: bool) -> Smoothed | None:
+    """The order of differences, or none, under which the default's fit predicts the data best.
+
+    None is only a candidate if the answer may be `rough`.
+    """
     grid, run = form.model.operator.grid, _default_run(form)
     rivals: list[tuple[Run[SpectralPath], Smoothed | None]] = [(run, None)]
     levels = [_noise_at(run)]
@@ -92,6 +95,6 @@ def best_order(form: Standard) -> Smoothed | None:
         dof = run.at_stop(run.path.dof)[0] + run.path.form.free
         return float(run.at_stop(run.path.residual)[0] + 2 * tuned.CAUTION * variance * dof)
 
-    if form.model.operator.needs_smoothness:
+    if form.model.operator.needs_smoothness or not rough:
         rivals = rivals[1:] or rivals
     return select(rivals, lambda rival: risk(rival[0]))[0].candidate[1]

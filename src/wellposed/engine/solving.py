@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,43 @@ from ..model.repeats import redundant
 from ..path import GrowingPath
 from ..rules import auto
 from . import driver
-from .combinations import is_separable, method_for, seeks_outliers
+from .choosing import chosen
+from .combinations import check_prior, is_separable, is_weighted, method_for, seeks_outliers
 from .driver import Plan, Run, Solution
 from .options import as_stop
 from .preparation import paths
 from .progress import Reporter, bar
+from .reweighting import reweighted
 from .screening import Screening
+
+
+def _screened(model: Model, plan: Plan, report: Reporter) -> list[Solution]:
+    """The fits without a weighted prior, less any repeats and gross errors."""
+
+    def solve(model: Model) -> list[Solution]:
+        return driver.run(paths(model, plan), plan, report)
+
+    if plan.stop is auto and is_separable(model) and model.term.quadratic:
+        model = model if (copies := redundant(model)) is None else model.without(copies)
+    return (Screening(solve, report) if plan.outliers else solve)(model)
+
+
+def _in_stages(model: Model, plan: Plan, report: Reporter) -> Solution:
+    """One data set's fit, where earlier ones must find its variances or its scales."""
+    weighted, gaussian = is_weighted(plan.prior), None
+    own = replace(plan, stop=auto)
+    (fit,) = _screened(model if model.term.quadratic else replace(model, smooth=None), own, report)
+    if not model.term.quadratic:
+        gaussian = reweighted(fit, model.smooth)
+    if gaussian and model.smooth is not None and report.withdraw(1):
+        own = replace(own if weighted else plan, method=method_for(gaussian, None), outliers=False)
+        ((x, run),), gaussian = _screened(gaussian, own, report), None
+        fit = x, run._replace(outliers=fit[1].outliers)
+    if weighted and report.withdraw(1):
+        fit = chosen(fit, plan, report, gaussian)
+        report.finished += 1
+        report(fit[1].path)
+    return fit
 
 
 class Solved:
@@ -36,13 +68,10 @@ class Solved:
 
     def _run(self, report: Reporter) -> tuple[list[Array], list[Run[GrowingPath]]]:
         model, plan = self.model, self.plan
-
-        def solve(model: Model) -> list[Solution]:
-            return driver.run(paths(model, plan), plan, report)
-
-        if plan.stop is auto and is_separable(model) and model.term.quadratic:
-            model = model if (copies := redundant(model)) is None else model.without(copies)
-        found = (Screening(solve, report) if plan.outliers else solve)(model)
+        if is_weighted(plan.prior) or (model.smooth is not None and not model.term.quadratic):
+            found = [_in_stages(one, plan, report) for one in model.groups(1)]
+        else:
+            found = _screened(model, plan, report)
         return [x for x, _ in found], [run for _, run in found]
 
     @contextmanager
@@ -70,9 +99,12 @@ def solved(A: Any, y: Any, stated: Mapping[str, Any], **known: Any) -> Solved:
     asked = as_method(stated["method"]) if "method" in stated else None
     budget = checks.whole(stated["max_steps"], "max_steps") if "max_steps" in stated else math.inf
     model = Model.checked(A, y, stated, **known)
+    check_prior(model, prior := stated.get("prior", "plain"), asked)
+    if prior == "auto" and "smooth" not in stated and len(model.operator.grid) == 1:
+        model = model if model.restart else replace(model, smooth="auto")
     method = method_for(model, asked)
     stop = as_stop(stated.get("stop", 1 if method.length == 1 else "auto"), method)
-    plan = Plan(method, stop, budget, seeks_outliers(model, stop, stated.get("outliers")))
+    plan = Plan(method, stop, budget, seeks_outliers(model, stop, stated.get("outliers")), prior)
     listeners = [stated["callback"]] if "callback" in stated else []
     if not all(map(callable, listeners)):
         raise ValueError("callback must be a function, which is given a Progress.")

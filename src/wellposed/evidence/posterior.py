@@ -31,6 +31,7 @@ class Posterior(NamedTuple):
     """Whether the signal holds detail that is finer than the answer's grid."""
 
     @classmethod
+    @np.errstate(invalid="ignore")  # OpenBLAS can raise that flag on sound single-precision data.
     def of(cls, bands: Bands, stated: Host | None, remainder: Host) -> Posterior:
         """Given each member's stated noise level, if any, and whether a start explained most."""
         lines = bands.lines()
@@ -81,7 +82,7 @@ class Likelihood:
         signal, self._noise, scatter, log_prior = hypotheses
         V, ones = signal + self._noise, np.ones(len(counts), "f4")
         share = signal / V
-        loose = np.square(tuned.SIGNAL_SCATTER * share + 1e-9)  # Denormals would be slow.
+        loose = np.square(tuned.SIGNAL_SCATTER * share * (share > 1e-9))  # Denormals are slow.
         k = 1 / ((2 / counts).astype("f4") + loose + np.square(scatter * (1 - share)))
         self._K = K = k @ ones
         terms = np.log(k * k / (k + 1 / 6)) @ ones / 2 - (k * np.log(V)) @ ones

@@ -36,3 +36,20 @@ def flat_level(pictures: Host) -> Host:
         pictures = np.diff(pictures, 2, axis) / 6**0.5
     sizes = np.abs(pictures).reshape(len(pictures), -1)
     return np.array([np.median(np.append(own[own >= 0], 0)) / 0.6745 for own in sizes])
+
+
+def persistence(residual: Array) -> float:
+    """How many times its variance a residual holds in slow waves, by neighbours' correlation."""
+    r = to_host(residual)
+    r = r / (np.abs(r).max() or 1)
+    alike = np.mean((r[..., 1:] * r[..., :-1].conj()).real) if r.shape[-1] > 1 else 0
+    alike = alike / (np.mean(np.abs(r) ** 2) + 1e-30) - r.size**-0.5
+    return float((1 + (own := np.clip(alike, 0, 0.7))) / (1 - own))
+
+
+def evenness(residual: Array) -> float:
+    """The median over the mean of the power in short stretches of a residual. Noise has about 1."""
+    r = to_host(residual)
+    side = min(r.shape[-1], 32)
+    power = np.mean(np.abs(r[..., : r.shape[-1] // side * side].reshape(-1, side)) ** 2, axis=1)
+    return float(np.median(power[power > 0]) / power[power > 0].mean()) if power.any() else 1.0

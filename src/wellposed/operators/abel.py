@@ -99,6 +99,10 @@ class Abel(Operator):
         """The unknowns over f."""
         return np.asarray(self._cached(_projection)[1])
 
+    def unweighted(self) -> tuple[Operator, Host] | None:
+        plain = Abel(self.codomain, self.center, self._spacing)
+        return (plain, np.broadcast_to(self.scale, self.domain)) if self._weighted else None
+
     def magnitude(self, beside: Array) -> float:  # noqa: ARG002
         return float(self._spacing * self.codomain[-1] ** (0.5 if self._weighted else 1))
 

@@ -57,6 +57,17 @@ class Density(NamedTuple):
     """The highest degree of a polynomial in A*A whose trace they give well."""
 
 
+class Circulant(NamedTuple):
+    """A bound on A A*, as a filter on a periodic grid that holds the data in its corner."""
+
+    size: Shape
+    """Of the grid, along the data's last axes."""
+    gains: Host
+    """At each frequency of a real FFT."""
+    adjoint: Callable[[Array], Array]
+    """A*, continued to the whole grid."""
+
+
 class Operator(ABC):
     """A linear map from arrays of shape `domain` to arrays of shape `codomain`.
 
@@ -71,6 +82,9 @@ class Operator(ABC):
         dense: Whether a batch of products costs far less than its members one by one.
         needs_smoothness: Whether `smooth="auto"` must choose an order above zero.
         aliased: Whether real data hold detail that is finer than the grid of x, as a scan's do.
+        attenuates: Whether x is an attenuation, which is worth keeping from below zero.
+        described: The index of the part of x that a prior describes.
+        reach: If an observation sees only a window of x, which starts at its own index: its shape.
         gram: None, or a function of (y, finish) that gives `finish` of A A* y, if that costs
             about as much as one product.
 
@@ -93,6 +107,9 @@ class Operator(ABC):
     dense: bool = False
     needs_smoothness: bool = False
     aliased: bool = False
+    attenuates: bool = False
+    described: tuple[Any, ...] = ()
+    reach: Shape = ()
     gram: Callable[[Array, Finish], Array] | None = None
 
     @abstractmethod
@@ -117,6 +134,18 @@ class Operator(ABC):
 
     def density(self) -> Density | None:
         """Its singular values in bulk, if they are known."""
+        return None
+
+    def circulant(self, beside: Array) -> Circulant | None:  # noqa: ARG002
+        """A filter that is at least A A* and close to it, for real data like `beside`."""
+        return None
+
+    def patches(self, count: int, size: Shape) -> "Operator":
+        """Given a `reach`: the operator of a stack of crops of the data, each from x around it."""
+        raise NotImplementedError
+
+    def unweighted(self) -> "tuple[Operator, Host] | None":
+        """If the unknowns are a function times factors: the function's operator, and those."""
         return None
 
     def leading_direction(self, beside: Array) -> Array:

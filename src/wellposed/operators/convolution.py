@@ -12,6 +12,7 @@ from ..backend import (
     Shape,
     cast,
     checks,
+    conj,
     dtype_of,
     fourier,
     is_complex,
@@ -20,7 +21,7 @@ from ..backend import (
     to_host,
 )
 from ..backend.batches import flat
-from .base import Density, Diagonalised, Finish, Operator, unchanged
+from .base import Circulant, Density, Diagonalised, Finish, Operator, unchanged
 from .padding import Padding
 from .sliding import Sliding
 
@@ -73,7 +74,7 @@ class Convolution(Operator):
         self.domain, self._padding = self.codomain, None
         self.frame: tuple[Any, ...] = (...,)
         if boundary == "open":
-            self.domain = self.codomain[: -len(widths)] + scene
+            self.domain, self.reach = self.codomain[: -len(widths)] + scene, widths
             inside = zip(self.margins, self._size, strict=True)
             self.frame = (..., *(slice(m, m + n) for (m, _), n in inside))
         elif boundary == "zero":
@@ -135,6 +136,34 @@ class Convolution(Operator):
         degree = 2.5 * min(np.divide(self._size, self._blur.kernel.shape))
         return Density(gains.ravel(), counts.ravel() * self.shape[0] / math.prod(size), degree)
 
+    def circulant(self, beside: Array) -> Circulant:
+        widths, periodic = np.array(self.psf.shape), self.boundary == "periodic"
+        scene = self._size + (widths - 1) * (self.boundary in ("open", "reflect"))
+        size = self._size if periodic else tuple(map(fourier.fast_length, self._size + widths - 1))
+        transfer = self._transfer(
+            size, widths - 1 if any(scene != self._size) else widths // 2, beside
+        )
+        back, corner = conj(transfer), (..., *map(slice, scene.tolist()))
+
+        def adjoint(y: Array) -> Array:
+            spectrum = fourier.transform(y, size)
+            spectrum *= back
+            x = fourier.restore(spectrum, size, real=True)[corner]
+            return self._padding.adjoint(x) if self._padding and not periodic else x
+
+        copies = 2 ** len(size) if self.boundary == "reflect" else 1
+        return Circulant(size, copies * np.abs(to_host(transfer)) ** 2, adjoint)
+
+    def _transfer(self, size: Shape, origin: Host, beside: Array) -> Array:
+        wrapped = np.zeros(size, dtype_of(beside))
+        wrapped[
+            np.ix_(*(np.arange(w) - o for w, o in zip(self.psf.shape, origin, strict=True)))
+        ] = self.psf
+        return fourier.transform(like(wrapped, beside), size)
+
+    def patches(self, count: int, size: Shape) -> Operator:
+        return Convolution(self.psf, (count, *self.codomain[: -len(size)], *size))
+
     def diagonalise(self, beside: Array) -> Diagonalised | None:
         if self.boundary == "periodic":
             return self._by_fourier(beside)
@@ -147,9 +176,7 @@ class Convolution(Operator):
 
     def _by_fourier(self, beside: Array) -> Diagonalised:
         xp, size, real = namespace(beside), self._size, not is_complex(beside)
-        wrapped = np.zeros(size, dtype_of(beside))
-        wrapped[np.ix_(*(np.arange(w) - w // 2 for w in self.psf.shape))] = self.psf
-        transfer = fourier.transform(like(wrapped, beside), size)
+        transfer = self._transfer(size, np.array(self.psf.shape) // 2, beside)
         shape, root = self.codomain[: -len(size)] + tuple(transfer.shape), math.prod(size) ** 0.5
         return Diagonalised(
             xp.reshape(transfer, (-1,)),

@@ -59,6 +59,8 @@ class ParallelBeam(Projection):
         array([100., 100., 100.])
     """
 
+    attenuates = True
+
     def __init__(
         self,
         radians: Any,

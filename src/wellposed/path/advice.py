@@ -29,6 +29,8 @@ class Pilot(NamedTuple):
     clock: Host
     dof: Host
     norm: Host
+    colour: Host
+    """The noise's variance in the directions that are half fitted, over `level` squared."""
 
 
 def _sharpens(path: SpectralPath) -> bool:
@@ -131,11 +133,21 @@ def _level(path: SpectralPath) -> Host:
     return np.asarray(flat_level(known) / path.form.magnitude)
 
 
+def _colour(path: SpectralPath) -> Host:
+    found, bands = path.posterior, path.posterior.bands
+    left = np.exp(-bands.values * at(path.clock, np.asarray(path.advice.best))[:, None])
+    weights = bands.counts * left * (1 - left) + 1e-30
+    variance = np.exp(np.log(found.noise).mean(axis=0))
+    return np.asarray(
+        np.vecdot(variance, weights) / weights.sum(axis=1) / (found.level**2 + 1e-300)
+    )
+
+
 def piloted(path: SpectralPath) -> Pilot:
     """Extend Landweber's path until the default settles. Each member keeps what it first had."""
     if not path.spectrum.values.size:
         left = path.spectrum.outside / max(path.observations, 1)
-        return Pilot(np.sqrt(left), left, *np.zeros((3, path.members)))
+        return Pilot(np.sqrt(left), left, *np.zeros((4, path.members)))
     found, waiting = np.zeros((len(Pilot._fields), path.members)), np.ones(path.members, bool)
     longer: SpectralPath | None = path
     while longer:
@@ -144,7 +156,7 @@ def piloted(path: SpectralPath) -> Pilot:
         if path.form.noise is not None:
             left = np.maximum(left, path.form.noise[:, None] ** 2)
         curves = (at(c, np.asarray(best)) for c in (left, path.clock, path.dof, path.norm))
-        found[:, waiting] = np.array([_level(path), *curves])[:, waiting]
+        found[:, waiting] = np.array([_level(path), *curves, _colour(path)])[:, waiting]
         waiting &= ~np.asarray(settled)
         longer = path.extend() if waiting.any() else None
     path.release()

@@ -47,6 +47,15 @@ class Trajectory:
         self._run: Iterator[Step] | None = None
         self._k, self._step = -1, Step(None, None, 0)
 
+    def keep_only(self, k: int) -> None:
+        """Release all but one iterate."""
+        self.adopt(k, self.reached(k))
+
+    def adopt(self, k: int, x: Array) -> None:
+        """Hold just this iterate, which another run of the same iteration may have reached."""
+        self.release()
+        self._iterates[k] = x
+
     def _begin(self) -> Iterator[Step]:
         iteration, data = self._iteration, self._iteration.data
         if self._nudges is None:
@@ -109,6 +118,7 @@ class Trajectory:
 
 def _sample(x: Array) -> Host:
     rows = to_host(flat(x))
+    rows = np.hstack([rows.real, rows.imag]) if rows.dtype.kind == "c" else rows
     size = rows.shape[1]
     if size <= _SAMPLE:
         return rows.astype(float)

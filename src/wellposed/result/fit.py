@@ -143,6 +143,29 @@ class Fit:
         return self._each(lambda run: getattr(run.path.form.smooth, "order", 0))
 
     @cached_property
+    def prior(self) -> Any:
+        """The prior's name: "plain", "smooth", "edges", "sparse", "texture" or "custom"."""
+
+        def name(run: Run[GrowingPath]) -> str:
+            smooth = run.path.form.smooth is not None
+            return run.setting.name if run.setting else "smooth" if smooth else "plain"
+
+        names = self._each(name)
+        return str(names) if np.ndim(names) == 0 else names
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options that take other data along the same path, to the same stop.
+
+        For a batch they are those of its first data set.
+        """
+        with self._solved.opened() as runs:
+            run = runs[0]
+        smooth = 0 if run.path.form.smooth is None else run.path.form.smooth
+        own = {"prior": run.setting} if run.setting else {"smooth": smooth}
+        return own | {"stop": int(run.steps[0])}
+
+    @cached_property
     def method(self) -> str:
         """The method's name."""
         with self._solved.opened() as runs:
@@ -413,7 +436,16 @@ class Fit:
 
     def __getstate__(self) -> dict[str, Any]:
         # What the runs know already goes along, so that reading it makes no new ones.
-        names = ["iterations", "status", "method", "parameter", "time", "dimension", "smooth"]
+        names = [
+            "iterations",
+            "status",
+            "method",
+            "parameter",
+            "time",
+            "dimension",
+            "smooth",
+            "prior",
+        ]
         names += vars(self).keys() & {"noise", "misfit", "warnings", "outliers"}
         return {name: getattr(self, name) for name in [*(f.name for f in fields(self)), *names]}
 

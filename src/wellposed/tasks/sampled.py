@@ -17,7 +17,8 @@ from .inputs import is_counts, rearranged
 def smoothed(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options with a default `smooth`, wherever the others allow one."""
     method = as_method(options["method"]) if "method" in options else None
-    if is_counts(options) or isinstance(method, SIRT | Cimmino | Proximal):
+    own = options.get("prior", "auto") != "auto" or (is_counts(options) and "prior" not in options)
+    if own or isinstance(method, SIRT | Cimmino | Proximal):
         return dict(options)
     return {"smooth": 2 if method is not None and "bounds" in options else "auto", **options}
 

@@ -41,8 +41,8 @@ class Tiling(Protocol):
     def check(self) -> None:
         """Refuse options under which tiles would show seams."""
 
-    def overlaps(self, steps: int) -> list[int]:
-        """How far along each axis so many steps carry the effect of a tile's edge."""
+    def overlaps(self, settings: Keywords) -> list[int]:
+        """How far along each axis a run with a fit's `settings` carries the effect of an edge."""
 
     def tile(self, keywords: Keywords) -> Keywords:
         """The keywords with which to solve a tile."""

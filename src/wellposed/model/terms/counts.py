@@ -13,7 +13,6 @@ from ..layout import Layout
 from .base import DataTerm, per_observation
 
 _REFUSALS = {
-    "smooth": ". With many counts, give their roots as noise.",
     "basis": ": projected counts are not counts.",
     "method": ". Leave method out.",
 }

@@ -55,7 +55,7 @@ def abel(
         >>> round(fit.details["center"]), np.allclose(fit.x, np.exp(-(x**2)), atol=0.1)
         (40, True)
     """
-    stated = given(options)
+    stated = given(options, "auto")
     data = unmasked(image, "The image", stated)
     shape, axis = tuple(data.shape), stated.get("batch_axis")
     member = _member_shape(shape, axis)

@@ -95,7 +95,7 @@ def deblur(
         >>> bool(np.linalg.norm(fit.x - scene) < np.linalg.norm(image - scene) / 2)
         True
     """
-    stated = given(options)
+    stated = given(options, "auto")
     picture = unmasked(image, "The picture", stated)
     if "batch_axis" in stated:
         raise ValueError("deblur takes no batch_axis: put separate pictures on the leading axes.")

@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from ...backend import Host, Shape, fourier
+from ...engine import Options, given
 from ...methods import Landweber
 from ..inputs import ignored, is_plain
 from ..task import Keywords
 from .colours import channels_of
 
 _SEAM, _LARGEST_KERNEL = 1e-3, 2**22
+_BLOCKS = 24
+"""How much further a denoiser looks."""
 
 
 def overlaps(psf: Host, steps: int) -> list[int]:
@@ -45,8 +48,12 @@ class Tiles:
 
     def __init__(self, psf: Host, axes: Shape, stated: Keywords) -> None:
         self._psf, self.axes, self.widths = psf, axes, psf.shape
-        self._common = {k: v for k, v in stated.items() if k in ("stop", "noise", "max_steps")}
-        self._common["outliers"] = stated.get("outliers", stated.get("stop", "auto") == "auto")
+        own = given({k: v for k, v in stated.items() if k in Options.__annotations__}, "auto")
+        self._common = {
+            k: v for k, v in own.items() if k in ("prior", "stop", "noise", "max_steps")
+        }
+        self._common["outliers"] = own.get("outliers", own.get("stop", "auto") == "auto")
+        self._common.setdefault("prior", "plain")
         noise = stated.get("noise", 1.0)
         # Under these, a pixel's answer depends on the far side of the picture.
         distant = {
@@ -55,7 +62,7 @@ class Tiles:
             "bounds": "bounds" in stated,
             "basis": "basis" in stated,
             "noise": not np.isscalar(noise) or isinstance(noise, str),
-            "smooth": not is_plain(stated),
+            "smooth": not is_plain(own),
         }
         self._refused = [name for name, refused in distant.items() if refused]
 
@@ -66,13 +73,18 @@ class Tiles:
                 "or solve the picture whole: as one chunk, or in memory."
             )
 
-    def overlaps(self, steps: int) -> list[int]:
-        return overlaps(self._psf, steps)
+    def overlaps(self, settings: Keywords) -> list[int]:
+        if "prior" not in settings:
+            return overlaps(self._psf, settings["stop"])
+        # Landweber's steps are each half a unit of time.
+        _, time, fall, *_ = settings["prior"].schedule
+        return [n + _BLOCKS for n in overlaps(self._psf, int(2 * time * fall ** settings["stop"]))]
 
     def tile(self, keywords: Keywords) -> Keywords:
         """A tile of which nothing is known is zero, and no error."""
         image = keywords["image"]
         blank = {"image": np.zeros(image.shape, image.dtype), "ignore": None, "stop": 0}
+        blank |= {"prior": None}
         own = blank if _holes(keywords).all() else {"outliers": self._common["outliers"]}
         return keywords | own
 
@@ -83,6 +95,14 @@ class Tiles:
         return np.ma.array(values, mask=holes).reshape(-1, *values.shape[-ndim:])
 
     def together(self, keywords: Keywords) -> Keywords:
-        """The patches become the colours of one picture, which share a stop."""
-        image = np.ma.concatenate(keywords["patches"])  # type: ignore[no-untyped-call]
+        """The patches become the colours of one picture, which share a stop.
+
+        Under a prior colours share more. So there they lie side by side, with unknown gaps.
+        """
+        parts, beside = keywords["patches"], self._common["prior"] != "plain"
+        gap = np.ma.array(
+            np.zeros((*parts[0].shape[:-1], self.widths[-1]), parts[0].dtype), mask=True
+        )
+        parts = [one for part in parts for one in (gap, part)][1:] if beside else parts
+        image = np.ma.concatenate(parts, -1 if beside else 0)  # type: ignore[no-untyped-call]
         return self._common | {"image": image, "psf": self._psf, "channel_axis": 0}

@@ -30,6 +30,7 @@ class _Antiderivative(Operator):
 
     dtype = np.dtype("float64")
     needs_smoothness = True
+    described = (0,)
 
     def __init__(self, nodes: Host, times: Host, order: int) -> None:
         self._integral = Integration(nodes, times, order)
@@ -109,7 +110,7 @@ def differentiate(t: Any, y: Any, order: int = 1, **options: Unpack[Options]) ->
         >>> np.allclose(fit([1, 3, 5]), np.cos([1, 3, 5]), atol=0.1)
         True
     """
-    stated = smoothed(given(options))
+    stated = smoothed(given(options, "auto"))
     data, times = unmasked(y, "y", stated), checks.real_vector(t, "t")
     if checks.whole(order, "order") > 2:
         raise ValueError(f"order must be 1 or 2, not {order}.")

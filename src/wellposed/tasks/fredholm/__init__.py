@@ -55,7 +55,7 @@ def fredholm(
         >>> np.allclose(fit([0.25, 0.5]), [0.25, 0.5], atol=0.05)
         True
     """
-    stated = smoothed(given(options))
+    stated = smoothed(given(options, "auto"))
     data = unmasked(y, "y", stated)
     count = len(np.atleast_1d(points))
     if count not in data.shape:

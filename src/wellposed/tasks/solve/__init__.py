@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any, Unpack
 
 from ...engine import Options, given, solved
+from ...engine.options import is_manual
 from ...operators import as_operator
 from ...result import Fit, Labels
+from ...rules import converged
 from ..task import Split, Task
 
 
@@ -37,7 +39,9 @@ def solve(A: Any, y: Any, **options: Unpack[Options]) -> Fit:
     """
     stated = given(options)
     # Whoever names a method or a prior gets just that, in the units that they gave.
-    return Fit(solved(A, y, stated, own_units=not stated.keys() & {"method", "smooth", "basis"}))
+    named = stated.keys() & {"method", "smooth", "basis"} or stated.get("prior", "plain") != "plain"
+    own_units = not named and (not is_manual(stated) or stated["stop"] in ("converged", converged))
+    return Fit(solved(A, y, stated, own_units=own_units))
 
 
 TASK = Task(solve, "y", Labels(), lambda shape, own: Split.of(shape, as_operator(own["A"]), own))

@@ -55,7 +55,9 @@ def _beam(scan: Scan, options: dict[str, Any]) -> Operator:
     """The quickest projector that suits the method."""
     sirt = "method" in options and isinstance(as_method(options["method"]), SIRT)
     if math.isfinite(scan.source) or sirt or is_counts(options):
-        return Rays(*scan.ends(), scan.image, scan.pixel)
+        rays = Rays(*scan.ends(), scan.image, scan.pixel)
+        rays.attenuates = True
+        return rays
     return ParallelBeam(
         scan.radians,
         scan.cells,
@@ -150,7 +152,7 @@ def tomography(
         >>> fit.x.shape, bool(abs(fit.x[12:20, 12:20].mean() - 1) < 0.1)
         ((32, 32), True)
     """
-    stated = given(options)
+    stated = given(options, "auto")
     shape = tuple(checks.numbers(sinogram, "The sinogram").shape)
     if len(shape) not in (2, 3) or "batch_axis" in stated:
         raise ValueError(

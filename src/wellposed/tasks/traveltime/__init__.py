@@ -54,7 +54,7 @@ def traveltime(
         >>> np.allclose(1 / fit.x, 2000, rtol=0.02)
         True
     """
-    stated = given(options)
+    stated = given(options, "auto")
     data = unmasked(times, "times", stated)
     starts = np.atleast_2d(points(sources, "sources"))
     ends = np.atleast_2d(points(receivers, "receivers"))
@@ -91,7 +91,8 @@ def traveltime(
         uniform = np.asarray(to_host(data).sum(axes) / travelled)
         stated["start"] = uniform[..., None, None]
     scaled = isinstance(as_method(stated.get("method", "landweber")), SIRT | Cimmino)
-    if not scaled and not is_counts(stated) and max(grid) > 1:
+    free = not scaled and not is_counts(stated) and stated.get("prior", "auto") == "auto"
+    if free and max(grid) > 1:
         stated.setdefault("smooth", 1)
     section = Section.around(middle, grid, pixel)
     labels = TASK.labels.at([section.y, section.x])
