@@ -7,7 +7,7 @@ from scipy import ndimage, signal, sparse
 
 import wellposed as wp
 from wellposed.engine import patches
-from wellposed.evidence.rings import noise_at_cutoff
+from wellposed.evidence.rings import noise_in_rings
 
 PSF = np.clip(3 - np.hypot(*np.mgrid[-3:4, -3:4]), 0, 1)
 PSF /= PSF.sum()
@@ -183,8 +183,10 @@ def test_the_blur_s_zeros_show_the_noise(width):
     e = ndimage.gaussian_filter(noise((200, 200)), width)
     scene, box = noise((208, 208), 1).cumsum(0).cumsum(1) / 50, np.ones((9, 9)) / 81
     scene += ndimage.gaussian_filter(noise((208, 208), 2), 0.7) * 3
-    found = noise_at_cutoff(signal.convolve(scene, box, "valid") + 0.02 * e / e.std(), box)
-    assert found / 0.02**2 == (pytest.approx(3, rel=0.5) if width else pytest.approx(1, rel=0.2))
+    found = noise_in_rings(signal.convolve(scene, box, "valid") + 0.02 * e / e.std(), box)
+    assert np.mean(found) / 0.02**2 == (
+        pytest.approx(3, rel=0.5) if width else pytest.approx(1, rel=0.2)
+    )
 
 
 @pytest.mark.parametrize("y", [np.zeros((20, 20)), np.ones((20, 20)), CLEAN[:24, :24]])

@@ -9,7 +9,7 @@ import numpy as np
 from ..backend import Array, Host, cached_property, epsilon, is_complex, like, to_host
 from ..backend.batches import squared_norms
 from ..evidence import tuned
-from ..evidence.rings import noise_at_cutoff
+from ..evidence.rings import noise_in_rings
 from ..methods import Landweber
 from ..methods.iterations.splitting import Schedule
 from ..model import Model, Standard
@@ -17,7 +17,7 @@ from ..model.priors import Denoiser
 from ..model.whiteness import evenness, persistence
 from ..operators import Convolution, Diagonal, Product
 from ..path.spectral import filtered
-from .driver import Solution
+from .driver import Solution, Status
 
 LEAD = 6.0
 """A large problem's path begins at this many times the weight that is likely to be the best."""
@@ -49,6 +49,9 @@ class Scales:
         self.unit = float(form.magnitude[0] / form.rescale)
         self._units = like(np.asarray(self.unit * factors), self.x)
         self.linear = self.run.path.spectral or next(filtered(Standard.of(model), Landweber()))
+        if self.run.status[0] == Status.OUT_OF_BUDGET:  # Then it must look no further either.
+            most = max(float(self.run.steps[0]), 64)
+            self.linear = replace(self.linear, first=None, max_steps=most)
         self.axes = len(self.bare.grid)
         self.is_picture = (
             isinstance(self.bare, Convolution) and self.axes > 1 and not is_complex(self.x)
@@ -92,15 +95,15 @@ class Scales:
         )
         return max(float(level * own.magnitude[0] / self.form.magnitude[0]), 30 * epsilon(self.x))
 
-    def _by_rings(self) -> float | None:
+    def _by_rings(self) -> list[float]:
         A, term, y = self.bare, self.form.model.term, to_host(self.form.data)
         if not isinstance(A, Convolution) or not self.is_picture:
-            return None
+            return []
         if term.whitener:
             if term.weights is None or not np.isin(term.weights, (0, 1)).all():
-                return None
+                return []
             y = np.where(term.weights > 0, y, to_host(A.forward(self.x)) / self.form.magnitude[0])
-        return noise_at_cutoff(y, A.psf)
+        return noise_in_rings(y, A.psf)
 
     @cached_property
     def colour(self) -> float:
@@ -110,14 +113,19 @@ class Scales:
         pilot = self.linear.pilot
         if self.bare.aliased:  # Detail that has folded in from beyond the grid is error too.
             return max(_FOLDED * float(pilot.variance[0] / (pilot.level[0] ** 2 + 1e-300)), 1)
+        residual, rings = self.residual, np.divide(self._by_rings(), self.noise**2)
+        share = evenness(residual) if self.is_picture else 1
         # Far less than the mean shows only that the noise is strongest in rings that hide it.
-        if (variance := self._by_rings()) and variance > 0.7 * self.noise**2:
-            return max(variance / self.noise**2, float(pilot.colour[0]), 1)
-        residual = self.residual
-        if self.is_picture and (share := evenness(residual)) < 0.9:
-            return max(share, 0.5)  # Noise is spread evenly, so the pilot has taken texture for it.
+        if rings.size and rings.mean() > 0.7:
+            # A PSF's error gathers at edges, and goes on growing towards the rings that hide it.
+            found = rings.mean() if share > 0.94 else rings.max()
+            return max(float(found), float(pilot.colour[0]), 1)
+        if 0.6 < share < 0.9:  # Noise is spread evenly, so the pilot has taken texture for it.
+            return share
         telling = pilot.dof[0] < self.form.observations / 3
-        return max(float(pilot.colour[0]), persistence(residual), 1) if telling else 1
+        usual = max(float(pilot.colour[0]), persistence(residual), 1) if telling else 1
+        # What gathers still more is the noise of bright parts, where the freedom is spent.
+        return usual if share > 0.6 else max(usual, 1 / max(share, 0.1))
 
     @cached_property
     def doubt(self) -> tuple[float, float]:
@@ -151,7 +159,8 @@ class Scales:
             time = min(time, 3 / self.top)
         time = max(strength * time, 1e-3 / self.top) / self.form.gain**2
         # What no observation sees is filled in by the prior alone, a little at each sweep.
-        sweeps = max(cheap, min(size // self.form.operator.shape[0] // 2, 4))
+        unseen = min(size // self.form.operator.shape[0] // 2, 4)
+        sweeps = cheap if self.is_picture else max(cheap, unseen)
         quick = math.prod(self.bare.grid) >= _LARGE and (scan or bool(self.bare.reach))
         level = strength * detail * self.unit * (_SCAN_STRENGTH if scan else 1)
         plain = Schedule(level, time, _QUICK_FALL if quick else _FALL, sweeps)

@@ -18,12 +18,15 @@ from ..rules import auto
 from . import driver
 from .choosing import chosen
 from .combinations import check_prior, is_separable, is_weighted, method_for, seeks_outliers
-from .driver import Plan, Run, Solution
+from .driver import Plan, Run, Solution, Status
 from .options import as_stop
 from .preparation import paths
 from .progress import Reporter, bar
 from .reweighting import reweighted
 from .screening import Screening
+
+_PILOT_WORK = 10**8
+"""The unknowns times the root of the steps, which the work of a pilot is proportional to."""
 
 
 def _screened(model: Model, plan: Plan, report: Reporter) -> list[Solution]:
@@ -37,11 +40,15 @@ def _screened(model: Model, plan: Plan, report: Reporter) -> list[Solution]:
     return (Screening(solve, report) if plan.outliers else solve)(model)
 
 
-def _in_stages(model: Model, plan: Plan, report: Reporter) -> Solution:
+def _in_stages(model: Model, plan: Plan, report: Reporter, *, hurried: bool) -> Solution:
     """One data set's fit, where earlier ones must find its variances or its scales."""
     weighted, gaussian = is_weighted(plan.prior), None
     own = replace(plan, stop=auto)
-    (fit,) = _screened(model if model.term.quadratic else replace(model, smooth=None), own, report)
+    # A large volume's pilot could take longer than all the rest, and need only give the scales.
+    most = max(_PILOT_WORK // model.operator.shape[1], 8) ** 2 if hurried else math.inf
+    first = model if model.term.quadratic else replace(model, smooth=None)
+    (fit,) = _screened(first, replace(own, max_steps=min(plan.max_steps, most)), report)
+    cut = most < plan.max_steps and fit[1].status[0] == Status.OUT_OF_BUDGET
     if not model.term.quadratic:
         gaussian = reweighted(fit, model.smooth)
     if gaussian and model.smooth is not None and report.withdraw(1):
@@ -52,6 +59,8 @@ def _in_stages(model: Model, plan: Plan, report: Reporter) -> Solution:
         fit = chosen(fit, plan, report, gaussian)
         report.finished += 1
         report(fit[1].path)
+    if cut and not fit[1].setting and report.withdraw(1):  # It won all the same.
+        return _in_stages(model, plan, report, hurried=False)
     return fit
 
 
@@ -69,7 +78,8 @@ class Solved:
     def _run(self, report: Reporter) -> tuple[list[Array], list[Run[GrowingPath]]]:
         model, plan = self.model, self.plan
         if is_weighted(plan.prior) or (model.smooth is not None and not model.term.quadratic):
-            found = [_in_stages(one, plan, report) for one in model.groups(1)]
+            hurried = is_weighted(plan.prior) and model.operator.shape[1] > 2**20
+            found = [_in_stages(one, plan, report, hurried=hurried) for one in model.groups(1)]
         else:
             found = _screened(model, plan, report)
         return [x for x, _ in found], [run for _, run in found]

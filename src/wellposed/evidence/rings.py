@@ -46,8 +46,10 @@ def _split(power: Host, signal: Host) -> tuple[float, Host]:
     return float(levels[best]), np.repeat(shapes[best] - 1, counts)
 
 
-def noise_at_cutoff(pictures: Host, psf: Host) -> float | None:
-    """The noise's variance, as a mean over the rings in which it shows; None if there is none."""
+def noise_in_rings(pictures: Host, psf: Host) -> list[float]:
+    """The noise's variance in each ring in which it shows."""
+    if any(3 * np.array(psf.shape) > pictures.shape[-psf.ndim :]):  # The frame hides the zeros.
+        return []
     power, gains, waves = _periodogram(pictures, psf)
     ring, found = np.floor(-_PER_OCTAVE * np.log2(waves.clip(1e-9, 0.499) / 0.5)), []
     for own in (ring == index for index in range(_RINGS)):
@@ -56,4 +58,4 @@ def noise_at_cutoff(pictures: Host, psf: Host) -> float | None:
             # Where the gain is even, signal could pass for noise, unless the blur leaves none.
             told = ratio[-1] > 3 or gains[own].max() < 1e-3
             found += [noise] * bool(told and np.sum(ratio < 0.5) >= _ENOUGH)
-    return float(np.mean(found)) if found else None
+    return found

@@ -18,7 +18,7 @@ from ..operators import Operator
 from ..operators.base import Circulant, Diagonalised
 from .factors import Squared, Whole
 
-_LOOSE = 0.15
+_LOOSE = 0.35
 """The filter's weight over the data's. Under 1, what lies beyond the data follows more quickly."""
 
 _FORMED, _MOST_STEPS = 1024, 12
