@@ -108,6 +108,11 @@ def test_counts_take_a_prior(prior, off):
     assert not fit.warnings
 
 
+def test_a_stated_noise_level_is_not_fitted_far_below():
+    y = BLUR @ CURVES["edges"] + 0.02 * noise(120)
+    assert wp.solve(BLUR, y, prior="edges", noise=0.2).misfit > 0.6 * 0.2
+
+
 def test_counts_take_smoothness(off):
     truth = 20 * CURVES["smooth"]
     counts = np.random.default_rng(0).poisson(BLUR @ truth)

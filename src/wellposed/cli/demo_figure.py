@@ -33,9 +33,8 @@ def draw(truth: Picture, psf: Picture, data: Picture, fit: Fit) -> Figure:
 
 
 def _stopping_curve(axes: Axes, fit: Fit) -> None:
-    axes.loglog(fit.path.iterations, fit.path.criteria[fit.rule], color="#4d3380", linewidth=2)
+    axes.plot(fit.path.iterations, fit.path.criteria[fit.rule], color="#4d3380", linewidth=2)
     axes.axvline(fit.iterations, color="#d9596b", label=f"stopped at {fit.iterations:,} steps")
     axes.set(title="Stopping curve", xlabel="steps", ylabel=f'criterion of the rule "{fit.rule}"')
-    axes.tick_params(which="minor", labelleft=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper right", framealpha=1)

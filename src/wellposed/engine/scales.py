@@ -8,7 +8,6 @@ import numpy as np
 
 from ..backend import Array, Host, cached_property, epsilon, is_complex, like, to_host
 from ..backend.batches import squared_norms
-from ..evidence import tuned
 from ..evidence.rings import noise_in_rings
 from ..methods import Landweber
 from ..methods.iterations.splitting import Schedule
@@ -87,13 +86,11 @@ class Scales:
     @cached_property
     def noise(self) -> float:
         """Its standard deviation."""
-        own = self.linear.form
+        stated = 0 if self.form.noise is None else float(self.form.noise[0])
         if self._counts:
-            return float(self.linear.noise[0, 0] * own.magnitude[0] / self.form.magnitude[0])
-        level = max(
-            self.linear.pilot.level[0], 0 if own.noise is None else tuned.STATED * own.noise[0]
-        )
-        return max(float(level * own.magnitude[0] / self.form.magnitude[0]), 30 * epsilon(self.x))
+            return stated
+        shown = self.linear.pilot.level[0] * self.linear.form.magnitude[0] / self.form.magnitude[0]
+        return max(float(shown), stated, 30 * epsilon(self.x))
 
     def _by_rings(self) -> list[float]:
         A, term, y = self.bare, self.form.model.term, to_host(self.form.data)
@@ -123,7 +120,9 @@ class Scales:
         if 0.6 < share < 0.9:  # Noise is spread evenly, so the pilot has taken texture for it.
             return share
         telling = pilot.dof[0] < self.form.observations / 3
-        usual = max(float(pilot.colour[0]), persistence(residual), 1) if telling else 1
+        # That is along one axis, and less what the fit took. Even noise has as much along each.
+        slow = min(persistence(residual) ** (3 if self.is_picture and share > 0.94 else 1), 6)
+        usual = max(float(pilot.colour[0]), slow, 1) if telling else 1
         # What gathers still more is the noise of bright parts, where the freedom is spent.
         return usual if share > 0.6 else max(usual, 1 / max(share, 0.1))
 
