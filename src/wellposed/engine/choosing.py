@@ -51,12 +51,12 @@ def _candidates(scales: Scales, prior: Any) -> list[Candidate]:
     found = [Candidate(name, kind, positive) for name in names for kind in forms(name, scales.axes)]
     rough = found and scales.axes > 1 and scales.linear.form.smooth is None
     mild = rough and _kurtosis(np.diff(scales.shown)) < 4
-    return [Candidate("smooth", Blurring, positive)] * bool(mild) + found
+    return found + [Candidate("smooth", Blurring, positive)] * bool(mild)
 
 
 def _ranked(contest: Contest, entries: list[Entry], *, with_pilot: bool) -> list[Entry | None]:
     """From best to worst. None stands for the pilot."""
-    rows = [(*contest.pilot(), True)]
+    rows = [(*contest.pilot, True)]
     for candidate, run in entries:
         dof = np.dot(candidate.kind.doubt, (run.at_stop(run.path.dof)[0], 1))
         rows.append((run.at_stop(run.path.residual)[0], dof, run.path.frugal))
@@ -68,10 +68,13 @@ def _ranked(contest: Contest, entries: list[Entry], *, with_pilot: bool) -> list
 def _ranking(
     contest: Contest, candidates: list[Candidate], report: Report, *, automatic: bool
 ) -> list[Entry | None]:
-    entries = [(candidate, contest.tried(candidate, report)) for candidate in candidates]
-    if not entries:
-        return [None]
-    ranking = _ranked(contest, entries, with_pilot=automatic)
+    entries: list[Entry] = []
+    ranking: list[Entry | None] = [None]
+    for candidate in candidates:
+        entries.append((candidate, contest.tried(candidate, report)))
+        ranking = _ranked(contest, entries, with_pilot=automatic)
+        if contest.costly and not ranking[0]:  # Where the most general fails, others seldom gain.
+            break
     leader = next(filter(None, ranking), None)
     # The score misses what non-negativity gains where no ray looks. So only a poor fit drops it.
     if automatic and leader and leader[0].positive and not (ranking[0] and leader[1].path.fits):

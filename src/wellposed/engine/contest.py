@@ -23,7 +23,7 @@ from ..rules import auto
 from ..spectrum.resolvents import resolvent
 from .driver import Run, search
 from .patches import Patches
-from .scales import LEAD, Scales
+from .scales import LARGE, LEAD, Scales
 
 _NUDGE = 0.3
 """A probe's size over the noise's."""
@@ -74,6 +74,11 @@ class Contest:
         form, start = patches.form(self.scales.form), patches.answer(self._whole.start)
         return Arena(form, start, resolvent(form, patches.operator, self.scales.top))
 
+    @property
+    def costly(self) -> bool:
+        """Whether each trial is a run on a large problem."""
+        return self.scales.shown.size >= LARGE and self._patches is None
+
     def _emphasis(self, lam: Host) -> Host:
         """How much a direction counts in a picture's score, by its eigenvalue over the largest."""
         return np.asarray(1 / (lam + EMPHASIS / (self.scales.doubt[1] * self.scales.top)))
@@ -101,6 +106,7 @@ class Contest:
             count, energy * (own.form.noise is None and own.axes == 1), own.noise**2, own.colour
         )
 
+    @cached_property
     def pilot(self) -> tuple[float, float]:
         """The pilot's squared residual and degrees of freedom, as a trial would measure them."""
         own, (judge, mean) = self.scales, self._judge

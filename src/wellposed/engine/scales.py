@@ -24,11 +24,11 @@ LEAD = 6.0
 _SWEEPS = {"curve": (5000, 16), "picture": (2**15, 2), "other": (2**16, 5)}
 """A step takes as many sweeps as cover so many unknowns, up to a limit."""
 
-_FALL, _QUICK_FALL, _LARGE = 1.25, 1.45, 2**17
+_FALL, _QUICK_FALL, LARGE = 1.25, 1.45, 2**17
 """The weight's fall at each step, and that on a grid of so many points or more."""
 
 _FOLDED, _SCAN_STRENGTH = 0.65, 2.5
-"""In a scan: the share of the pilot's residual that is error, and how much a level is raised."""
+"""In a scan: the share of the pilot's residual that is error if data are few; a level's factor."""
 
 
 class Scales:
@@ -109,7 +109,8 @@ class Scales:
             return 1
         pilot = self.linear.pilot
         if self.bare.aliased:  # Detail that has folded in from beyond the grid is error too.
-            return max(_FOLDED * float(pilot.variance[0] / (pilot.level[0] ** 2 + 1e-300)), 1)
+            share = _FOLDED if self.form.observations < self.shown.size else 1
+            return max(share * float(pilot.variance[0] / (pilot.level[0] ** 2 + 1e-300)), 1)
         residual, rings = self.residual, np.divide(self._by_rings(), self.noise**2)
         share = evenness(residual) if self.is_picture else 1
         # Far less than the mean shows only that the noise is strongest in rings that hide it.
@@ -160,7 +161,7 @@ class Scales:
         # What no observation sees is filled in by the prior alone, a little at each sweep.
         unseen = min(size // self.form.operator.shape[0] // 2, 4)
         sweeps = cheap if self.is_picture else max(cheap, unseen)
-        quick = math.prod(self.bare.grid) >= _LARGE and (scan or bool(self.bare.reach))
+        quick = math.prod(self.bare.grid) >= LARGE and (scan or bool(self.bare.reach))
         level = strength * detail * self.unit * (_SCAN_STRENGTH if scan else 1)
         plain = Schedule(level, time, _QUICK_FALL if quick else _FALL, sweeps)
         if not (kind.boost and self.is_picture and self.colour < 1.5):
