@@ -108,6 +108,13 @@ def test_counts_take_a_prior(prior, off):
     assert not fit.warnings
 
 
+def test_counts_on_a_dark_ground_are_sharpened(off):
+    scene = 300.0 * (SCENE > 1)
+    counts = np.random.default_rng(0).poisson(signal.convolve(scene, PSF, "valid").clip(0))
+    truth = scene[3:-3, 3:-3]
+    assert off(wp.deblur(counts, PSF, noise="poisson").x, truth) < 0.7 * off(counts, truth)
+
+
 def test_a_stated_noise_level_is_not_fitted_far_below():
     y = BLUR @ CURVES["edges"] + 0.02 * noise(120)
     assert wp.solve(BLUR, y, prior="edges", noise=0.2).misfit > 0.6 * 0.2

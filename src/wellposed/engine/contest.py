@@ -155,7 +155,14 @@ class Contest:
         run, budget = self._probed(iteration), self._max_steps
         least = LEAD * iteration.schedule.time / (1 + (iteration.schedule.boost > 0))
         path = TrialPath(
-            iteration.form, iteration, run, lambda: run, budget, risk=self.risk, least=least
+            iteration.form,
+            iteration,
+            run,
+            lambda: run,
+            budget,
+            risk=self.risk,
+            least=least,
+            floor=self.scales.floor,
         )
         found = search(path, auto, budget, report)
         run.adopt(k := int(found.steps[0]), run.reached(k))

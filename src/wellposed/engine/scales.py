@@ -8,6 +8,7 @@ import numpy as np
 
 from ..backend import Array, Host, cached_property, epsilon, is_complex, like, to_host
 from ..backend.batches import squared_norms
+from ..evidence import tuned
 from ..evidence.rings import noise_in_rings
 from ..methods import Landweber
 from ..methods.iterations.splitting import Schedule
@@ -91,6 +92,12 @@ class Scales:
             return stated
         shown = self.linear.pilot.level[0] * self.linear.form.magnitude[0] / self.form.magnitude[0]
         return max(float(shown), stated, 30 * epsilon(self.x))
+
+    @property
+    def floor(self) -> float:
+        """The least variance that a fit may leave. Counts have none: darkness has no noise."""
+        stated = self.form.noise
+        return 0 if stated is None or self._counts else float(tuned.STATED * stated[0]) ** 2
 
     def _by_rings(self) -> list[float]:
         A, term, y = self.bare, self.form.model.term, to_host(self.form.data)

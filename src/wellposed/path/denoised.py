@@ -8,7 +8,6 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from ..backend import Host, cached_property
-from ..evidence import tuned
 from ..evidence.risk import Risk
 from ..methods.iterations.splitting import Splitting
 from .protocol import Choice, minimum
@@ -25,6 +24,8 @@ class TrialPath(SteppedPath):
     risk: Risk
     least: float
     """The clock up to which it runs whatever it sees."""
+    floor: float
+    """The least variance that its residual may show."""
     spectral = None
 
     @cached_property
@@ -56,9 +57,9 @@ class TrialPath(SteppedPath):
         risk, dof = self.risk, self.dof[0]
         scores = (risk.frugal if self.frugal else risk.known)(self.residual, self.dof)
         scores[:, self.steps < min(4, self.steps[-1])] = np.inf  # The start is not yet forgotten.
-        if self.form.noise is not None:  # No later step may leave far less than that.
-            least = (tuned.STATED * self.form.noise[0]) ** 2 * (risk.observations - dof)
-            scores[:, (self.residual[0] < least) & (self.steps > 4)] = np.inf
+        scores[
+            :, (self.residual[0] < self.floor * (risk.observations - dof)) & (self.steps > 4)
+        ] = np.inf
         choice = minimum(self, scores, 1.9 * self.iteration.schedule.sweeps**0.5)
         moved = (self.fits or dof[-1] > risk.observations / 3) and dof[-1] > dof[0] + 4
         return choice._replace(settled=choice.settled & moved & (self.clock[0, -1] >= self.least))
