@@ -62,7 +62,7 @@ def warnings(count):
             for stop in ["auto", *OTHERS]:
                 if problem.proper and stop != "auto":  # Only the default mends such systems.
                     continue
-                fit = wp.solve(problem.A, problem.y[0], stop=stop)
+                fit = wp.solve(problem.A, problem.y[0], stop=None if stop == "auto" else stop)
                 ratio = errors(one, fit.x) / best
                 kind = "sound" if ratio < 1.5 else "bad" if ratio >= 5 else "between"
                 for group in ("The default" if stop == "auto" else "Other stops", "All"):
