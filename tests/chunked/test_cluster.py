@@ -101,6 +101,12 @@ def test_a_large_picture_is_read_in_tiles_and_resumes_at_its_stop(
     np.testing.assert_allclose(
         store["x"][:48, :48], np.load(tmp_path / "whole.npy")[:48, :48], atol=1e-3
     )
+    run = run[0], tmp_path / "default.zarr", *run[2:]
+    assert "4 chunks solved" in deblur(*run, "--max-steps", 20).output
+    store = zarr.open_group(run[1])
+    first, store["done"][0], store["x"][:48, :48] = store["x"][:], False, 0
+    assert "1 chunks solved" in deblur(*run, "--max-steps", 20).output
+    np.testing.assert_allclose(store["x"][:], first, atol=1e-3)
 
 
 @pytest.mark.parametrize("columns", [False, True])

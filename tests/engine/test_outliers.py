@@ -144,3 +144,13 @@ def test_a_few_hot_pixels_do_not_send_the_first_fit_searching():
     news = []
     assert wp.deblur(y, psf, callback=news.append).outliers.sum() == 3
     assert max(one.iterations for one in news) < 10**4
+
+
+@pytest.mark.parametrize(
+    "noise", [None, pytest.param("poisson", marks=pytest.mark.xfail(reason="It moves by 0.037."))]
+)
+def test_hot_pixels_leave_the_default_answer_as_it_was(picture, noise, off):
+    rng = np.random.default_rng(1)
+    clean, hot = rng.poisson(picture) if noise else picture, rng.random(picture.shape) < 0.003
+    fit = wp.deblur(np.where(hot, 4095, clean), bell(1.5), noise=noise)
+    assert off(fit.x, wp.deblur(clean, bell(1.5), noise=noise).x) < 0.02

@@ -32,13 +32,12 @@ READS = [
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"bounds": (0, None)}, {"noise": "poisson"}, {"prior": "sparse", "max_steps": 8}],
+    [{}, {"bounds": (0, None)}, {"noise": "poisson"}],
 )
-def test_threads_read_from_one_fit_what_one_thread_would(options):
+@pytest.mark.parametrize("prior", [None, "plain"])
+def test_threads_read_from_one_fit_what_one_thread_would(options, prior):
     def fit():
-        return wp.deblur(
-            np.rint(100 * PICTURE), PSF, **{"prior": "plain", "max_steps": 60} | options
-        )
+        return wp.deblur(np.rint(100 * PICTURE), PSF, max_steps=60, prior=prior, **options)
 
     shared = fit()
     with ThreadPoolExecutor(4) as pool:

@@ -66,15 +66,16 @@ def test_units_cancel(case, off, scale, smooth):
 
 
 @pytest.mark.parametrize("smooth", [None, 1])
-def test_bounds_help_on_a_picture(off, smooth):
+@pytest.mark.parametrize("stop", [None, "auto"])
+def test_bounds_help_on_a_picture(off, smooth, stop):
     scene, psf = np.zeros((64, 64)), np.outer(*2 * [np.hanning(9)]) / 16
     scene[10:14, 10:50] = scene[30:50, 20:24] = scene[40:43, 40:43] = 1
     y = signal.convolve(scene, psf, "same") + 0.01 * np.random.default_rng(0).standard_normal(
         (64, 64)
     )
-    fit = wp.deblur(y, psf, bounds=(0, 1), smooth=smooth, stop="auto")
+    fit = wp.deblur(y, psf, bounds=(0, 1), smooth=smooth, stop=stop)
     assert 0 <= fit.x.min() < fit.x.max() <= 1
-    assert off(fit.x, scene) < 0.85 * off(wp.deblur(y, psf, smooth=smooth, stop="auto").x, scene)
+    assert off(fit.x, scene) < 0.85 * off(wp.deblur(y, psf, smooth=smooth, stop=stop).x, scene)
 
 
 def test_both_quadratic_solvers_find_the_nearest_point(off):

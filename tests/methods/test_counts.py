@@ -21,13 +21,14 @@ def test_plain_steps_are_the_recurrence(case, off, form):
 
 @pytest.mark.parametrize("mean", [5, 200, 5000])
 @pytest.mark.parametrize("floor", [0, 0.3])
-def test_the_stop_is_near_hindsight(off, mean, floor):
+@pytest.mark.parametrize("prior", [None, "plain"])
+def test_the_stop_is_near_hindsight(off, mean, floor, prior):
     rng = np.random.default_rng(0)
     field = ndimage.gaussian_filter(rng.standard_normal((88, 88)), 3)
     scene = (field > 0.03) * (1 + 5 * field) + floor
     scene *= mean / scene.mean()
     counts = rng.poisson(signal.convolve(scene, PSF, "valid").clip(0)).astype("uint16")
-    fit, truth = wp.deblur(counts, PSF, noise="poisson", prior="plain"), scene[4:-4, 4:-4]
+    fit, truth = wp.deblur(counts, PSF, noise="poisson", prior=prior), scene[4:-4, 4:-4]
     assert fit.x.min() >= 0
     assert off(fit.x, truth) < 1.1 * min(
         off(fit.at(k), truth)

@@ -70,10 +70,14 @@ def test_the_data_choose_the_order(equation):
 
 
 @pytest.mark.parametrize("order", [1, 2, "auto"])
-def test_smoothness_helps_a_noisy_smooth_picture_in_few_products(off, order):
+@pytest.mark.parametrize(
+    "prior",
+    ["plain", pytest.param(None, marks=pytest.mark.xfail(reason="The default has a prior too."))],
+)
+def test_smoothness_helps_a_noisy_smooth_picture_in_few_products(off, order, prior):
     rng, psf = np.random.default_rng(0), np.outer(*2 * [np.hanning(7)]) / 9
     scene = 10 * ndimage.gaussian_filter(rng.standard_normal((102, 102)), 3)
     y = signal.convolve(scene, psf, "valid") + 0.2 * rng.standard_normal((96, 96))
     fit, truth = wp.deblur(y, psf, smooth=order), scene[3:-3, 3:-3]
-    assert off(fit.x, truth) < 0.5 * off(wp.deblur(y, psf, prior="plain").x, truth)
+    assert off(fit.x, truth) < 0.5 * off(wp.deblur(y, psf, prior=prior).x, truth)
     assert fit._solved._runs[0].path.spectrum.depth < 200

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..backend import Host, Shape
+from ..engine.patches import representatives
 from .splits import Region
 
 _PATCH, _CANDIDATES = 2**16, 256
@@ -38,14 +39,9 @@ def contrast(patch: Host) -> float:
 
 
 def chosen(contrasts: Host, tile: int) -> Host:
-    """Patches to stand for a picture, which need little more memory than a tile of this size.
-
-    Half go by contrast, so that blank parts cannot decide.
-    """
+    """Patches to stand for a picture, which need little more memory than a tile of this size."""
     count = min(max(tile // _PATCH, 6), 16)
     known = np.flatnonzero(np.isfinite(contrasts))
     if len(known) <= count:
         return known if known.size else np.zeros(1, int)
-    order = known[np.argsort(contrasts[known])]
-    mass = np.cumsum(1 + contrasts[order] / (contrasts[order].mean() or 1))
-    return np.unique(order[mass.searchsorted((np.arange(count) + 0.5) / count * mass[-1])])
+    return np.unique(known[representatives(contrasts[known], count)])

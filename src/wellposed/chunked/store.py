@@ -8,13 +8,14 @@ import numpy as np
 import zarr
 
 from ..backend import Host
+from ..model.priors import DENOISERS
 from ..tasks.section import axes
 from .lazy_fit import FACTS, LazyFit, fact
 from .splits import Region
 
 FORMAT = 1
 STATUSES = ["chosen", "converged", "out of budget"]
-PRIORS = ["plain", "smooth", "edges", "sparse", "texture", "custom"]
+PRIORS = ["plain", "smooth", *DENOISERS, "custom"]
 
 
 def _create(path: Path, fit: LazyFit, attributes: dict[str, Any]) -> None:

@@ -89,13 +89,8 @@ def given(options: Mapping[str, Any], prior: str | None = None) -> dict[str, Any
     if is_manual(stated):
         return {"outliers": False} | stated
     stated = ({"prior": prior} if prior else {}) | stated
-    if isinstance(asked := stated.get("prior", "plain"), type | tuple) or callable(asked):
-        return stated
-    stated |= (
-        {"prior": checks.named(asked, {name: name for name in PRIORS}, "prior")}
-        if "prior" in stated
-        else {}
-    )
+    if "prior" in stated and not (callable(asked := stated["prior"]) or isinstance(asked, tuple)):
+        stated["prior"] = checks.named(asked, {name: name for name in PRIORS}, "prior")
     return ({"smooth": "auto"} if stated.get("prior") == "smooth" else {}) | stated
 
 

@@ -13,6 +13,13 @@ from ..operators import Operator, Product
 _COUNT, _AREA = 4, 80**2
 
 
+def representatives(detail: Host, count: int) -> Host:
+    """The indices of so many patches. Half go by their detail, so blank parts cannot decide."""
+    order = np.argsort(detail)
+    mass = np.cumsum(1 + detail[order] / (detail.mean() or 1))
+    return np.asarray(order[mass.searchsorted((np.arange(count) + 0.5) / count * mass[-1])])
+
+
 class Patches(NamedTuple):
     """Crops of one size, stacked along a new first axis of the one member."""
 
@@ -44,10 +51,7 @@ class Patches(NamedTuple):
         )
         y = to_host(form.data)
         busy = np.array([np.abs(np.diff(_crop(y, c, size)[..., ::2])).std() for c in corners]) ** 2
-        # Half go by their detail, so that blank parts cannot decide.
-        order = np.argsort(busy)
-        mass = np.cumsum(1 + busy[order] / (busy.mean() or 1))
-        chosen = order[mass.searchsorted((np.arange(count) + 0.5) / count * mass[-1])]
+        chosen = representatives(busy, count)
         rims = [(w // 2 * (m < n),) * 2 for n, m, w in zip(whole, size, widths, strict=True)]
         judged = np.pad(np.ones(np.subtract(size, np.sum(rims, axis=1)), bool), rims)
         return cls(A.patches(count, size), A.grid, [corners[i] for i in chosen], judged)

@@ -17,6 +17,7 @@ def reweighted(first: Solution, smooth: object) -> Model:
     """
     x, run = first
     model, path = run.path.form.model, run.path
+    start = None if smooth else path.iterate(np.ceil(run.steps / 8))
     early = path.iterate(np.ceil(run.steps / 2))
     path.release()
     mean, term = to_host(model.fitted(early)).astype(float), model.term
@@ -30,5 +31,4 @@ def reweighted(first: Solution, smooth: object) -> Model:
         else Box(zero, None)
     )
     data = (model.data - term.mean(0 * model.data)) * like(1.0 * (weights > 0), x)
-    start = None if smooth else path.iterate(np.ceil(run.steps / 8))
     return replace(model, data=data, term=known, prior=box, smooth=smooth, start=start)

@@ -47,10 +47,6 @@ class Trajectory:
         self._run: Iterator[Step] | None = None
         self._k, self._step = -1, Step(None, None, 0)
 
-    def keep_only(self, k: int) -> None:
-        """Release all but one iterate."""
-        self.adopt(k, self.reached(k))
-
     def adopt(self, k: int, x: Array) -> None:
         """Hold just this iterate, which another run of the same iteration may have reached."""
         self.release()
